@@ -1,0 +1,69 @@
+# Builds the labs. `make help` lists the targets and the settings.
+
+VERSION := 0.1.0
+LABS := histogram
+
+# Each lab's program, and the sources that it has outside its folder.
+program_of = $(if $(filter histogram,$1),histogram,labs/$1/$1)
+histogram_SOURCES := test_harness.cpp ref_2dhisto.cpp opt_2dhisto.cu
+
+# The lab that run, bench, sanitize and profile act on.
+LAB ?= histogram
+PROGRAM := $(call program_of,$(LAB))
+PROGRAMS := $(foreach lab,$(LABS),$(call program_of,$(lab)))
+
+.PHONY: all lab run bench sanitize profile clean help
+all: $(PROGRAMS)
+lab: $(PROGRAM)
+
+include labs/common/make/toolchain.mk
+include labs/common/make/build.mk
+include labs/common/make/test.mk
+include labs/common/make/lint.mk
+
+run: $(PROGRAM)
+	./$(PROGRAM) $(SEED) $(ARGS)
+
+bench: $(PROGRAM)
+	./$(PROGRAM) bench $(ARGS)
+
+# Without LAB=, every lab.
+sanitize: $(if $(filter file,$(origin LAB)),$(PROGRAMS),$(PROGRAM))
+	$(Q)set -e; for program in $^; do for tool in memcheck racecheck initcheck synccheck; do \
+	  echo "== $$tool: $$program"; \
+	  $(call cuda_tool,compute-sanitizer) --tool $$tool --error-exitcode 1 \
+	    ./$$program check --backend cuda --sanitizer $(ARGS); \
+	done; done
+
+# The first kernels of the classic run, which are the tuned ones on the timed input.
+profile: $(PROGRAM)
+	$(call cuda_tool,ncu) --set full --clock-control none --launch-count 2 --import-source yes \
+	  --force-overwrite --export build/$(LAB) --page details \
+	  ./$(PROGRAM) --backend cuda --iterations 1 $(SEED) $(ARGS)
+
+clean:
+	rm -rf build $(PROGRAMS)
+
+define HELP
+Targets
+  make            build every lab; inside a lab's folder, that lab
+  make run        the classic run; SEED=n sets its seed
+  make test       every test; those that need a GPU are skipped without one
+  make bench      time the variants against their peers and the floor
+  make sanitize   compute-sanitizer's memcheck, racecheck, initcheck and synccheck
+  make profile    Nsight Compute on the tuned kernel; the report goes to build/
+  make lint       formatting, clang-tidy, ruff and mypy, and a build with warnings as errors
+  make format     reformat the sources
+  make clean      remove all that was built
+Settings
+  dbg=1           a debug build (-g -G), for cuda-gdb
+  asan=1          host code under AddressSanitizer and UBSan
+  ARCH="80 90"    the GPUs to build for; compute_75 means PTX (default: this machine's, or any)
+  NVCC=path       the CUDA compiler; empty builds the CPU paths alone
+  LAB=name        the lab for run, bench, sanitize and profile: $(LABS)
+  ARGS=...        more arguments for the program
+  verbose=1       show each command
+endef
+
+help:
+	@:$(info $(HELP))

@@ -1,0 +1,39 @@
+// Hands numbered tiles of work to whichever block is ready.
+//
+// Multiprocessors do not all get the same share of the memory system. Give each a fixed share of
+// the input and the fast ones idle at the end, which costs about 4%.
+#pragma once
+
+#include <cstdint>
+
+namespace cudalabs {
+
+// Every thread of a block makes the same calls. The grid has no more blocks than there are tiles.
+class TileQueue {
+ public:
+  // `counter` is zero at the launch, and zero again once the queue is empty.
+  __device__ TileQueue(uint32_t *counter, uint32_t tiles) : counter_(counter), tiles_(tiles) {}
+
+  __device__ bool empty() const { return tile_ >= tiles_; }
+  __device__ uint32_t tile() const { return tile_; }
+
+  // Moves to the block's next tile, and is a barrier. Call it once the current tile's loads are
+  // under way, so that they hide the round trip to the counter.
+  __device__ void advance() {
+    // Two slots in turn, so that no thread can be overtaken while it reads one.
+    __shared__ uint32_t next[2];
+    slot_ ^= 1;
+    // There is one call for each tile, so the very last of them wraps the counter to zero.
+    if (threadIdx.x == 0) next[slot_] = gridDim.x + atomicInc(counter_, tiles_ - 1);
+    __syncthreads();
+    tile_ = next[slot_];
+  }
+
+ private:
+  uint32_t *counter_;
+  uint32_t tiles_;
+  uint32_t tile_ = blockIdx.x;
+  unsigned slot_ = 0;
+};
+
+}  // namespace cudalabs

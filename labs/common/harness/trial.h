@@ -1,0 +1,48 @@
+// One variant set up on one problem: allocated, copied and ready to be called.
+#pragma once
+
+#include "common/harness/guarded_buffer.h"
+#include "common/harness/lab.h"
+
+namespace cudalabs {
+
+struct TrialPlan {
+  size_t input_copies = 1;   // Calls take turns among these, so that no cache holds their input.
+  size_t output_copies = 1;  // And among these, so that each call's result can be checked.
+  bool guarded = true;       // Guards and poison would hide faults from compute-sanitizer.
+};
+
+// The variant and the problem must outlive the trial.
+class Trial {
+ public:
+  Trial(const Variant &variant, const Problem &problem, TrialPlan plan = {});
+
+  // Calls the variant once, and does nothing else: this is what gets timed.
+  void call();
+
+  // Puts a problem of the same shape in the same buffers. The workspace stays as it was left.
+  void load(const Problem &problem);
+
+  // Each of these waits for the calls so far.
+  std::vector<std::byte> last_output() const;
+  Fault find_wrong_output() const;
+  Fault find_fault() const;  // A wrong output, a changed input or a write out of bounds.
+
+  cudaStream_t stream() const { return stream_ ? stream_->get() : nullptr; }
+
+ private:
+  void wait() const;
+
+  const Variant &variant_;
+  std::optional<Stream> stream_;
+  std::vector<std::vector<GuardedBuffer>> inputs_;  // By copy, then by argument.
+  std::vector<GuardedBuffer> outputs_;
+  GuardedBuffer workspace_;
+  Call call_;
+  size_t calls_ = 0;
+};
+
+// What `variant` makes of `problem`.
+std::vector<std::byte> solve(const Variant &variant, const Problem &problem);
+
+}  // namespace cudalabs

@@ -1,0 +1,53 @@
+// Numbers stored in binary, one after another.
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include "common/io/input_file.h"
+#include "common/io/value_reader.h"
+
+namespace cudalabs {
+
+struct ElementType {
+  char kind;  // As in NumPy: 'u', 'i' or 'f'.
+  size_t bytes;
+  std::endian order = std::endian::little;
+
+  // Reads a code such as "<i4". Nothing if it is not a type that we read.
+  static std::optional<ElementType> from_code(std::string_view code);
+};
+
+struct ArrayFormat {
+  ElementType type;
+  std::vector<uint64_t> shape;
+  bool fortran_order = false;
+};
+
+// Values come in the order of the file, which must hold the array and nothing after it.
+class ArrayReader : public ValueReader {
+ public:
+  ArrayReader(InputFile file, ArrayFormat format);
+
+  std::optional<Batch> next() override;
+  std::string place(size_t index) const override;
+
+  const ArrayFormat &format() const { return format_; }
+
+ protected:
+  const std::string &name() const { return file_.name(); }
+  std::vector<uint64_t> coordinates(size_t index) const;
+
+ private:
+  [[noreturn]] void fail_truncated(uint64_t bytes_held) const;
+
+  InputFile file_;
+  ArrayFormat format_;
+  uint64_t total_ = 1;
+  uint64_t batch_start_ = 0;
+  uint64_t batch_end_ = 0;
+  std::vector<std::byte> bytes_;
+  std::vector<float> widened_;
+};
+
+}  // namespace cudalabs

@@ -1,0 +1,41 @@
+// A file or a pipe to read. Errors are exceptions that name it.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cudalabs {
+
+class InputFile {
+ public:
+  // "-" is standard input.
+  explicit InputFile(const std::string &path);
+
+  // As messages show it.
+  const std::string &name() const { return name_; }
+
+  // Known for an ordinary file, but not for a pipe.
+  std::optional<uint64_t> bytes_left() const;
+
+  // The next bytes, left unread. There are fewer than `size` only at the end.
+  std::string_view peek(size_t size);
+
+  // Returns less than `size` only at the end.
+  size_t read(void *buffer, size_t size);
+  std::string read(size_t size);
+
+ private:
+  size_t read_from_system(void *buffer, size_t size);
+
+  std::string name_;
+  std::unique_ptr<FILE, int (*)(FILE *)> file_;
+  std::optional<uint64_t> size_;
+  uint64_t position_ = 0;
+  std::string peeked_;
+};
+
+}  // namespace cudalabs

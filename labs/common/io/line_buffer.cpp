@@ -1,0 +1,83 @@
+#include "common/io/line_buffer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/errors.h"
+#include "common/io/utf8.h"
+
+namespace cudalabs {
+namespace {
+
+constexpr size_t read_bytes = 128 << 10;
+
+// In UTF-16 without a byte-order mark, every other byte of ASCII text is zero.
+std::optional<std::endian> guess_utf16(std::string_view start) {
+  const auto is_ascii_at = [&](size_t parity) {
+    for (size_t i = 0; i < start.size(); ++i) {
+      const char byte = start[i];
+      const bool is_text =
+          (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\r' || byte == '\t';
+      if (i % 2 == parity ? !is_text : byte != 0) return false;
+    }
+    return start.size() >= 4;
+  };
+  if (is_ascii_at(0)) return std::endian::little;
+  if (is_ascii_at(1)) return std::endian::big;
+  return std::nullopt;
+}
+
+}  // namespace
+
+LineBuffer::LineBuffer(InputFile file) : file_(std::move(file)) {
+  const std::string_view start = file_.peek(64);
+  if (starts_as_utf32(start))
+    throw BadInput(name(), ": is UTF-32 text; save it as UTF-8 or UTF-16");
+  if (const auto marked = utf16_byte_order(start)) {
+    utf16_.emplace(*marked);
+    file_.read(2);
+  } else if (const auto guessed = guess_utf16(start)) {
+    utf16_.emplace(*guessed);
+  } else if (start.starts_with(utf8_byte_order_mark)) {
+    file_.read(utf8_byte_order_mark.size());
+  }
+}
+
+bool LineBuffer::extend() {
+  text_.erase(0, begin_);
+  end_ -= std::exchange(begin_, 0);
+  while (true) {
+    const size_t fresh = std::max(text_.size(), size_t{1}) - 1;  // The last byte may be a \r.
+    if (!read_more()) {
+      if (text_.ends_with('\x1a')) text_.pop_back();  // The end-of-file mark of DOS.
+      if (text_.size() == end_) return false;
+      if (!text_.ends_with('\n')) text_ += '\n';
+    }
+    if (text_.find('\0', fresh) != std::string::npos) {
+      throw BadInput(name(), ": is binary data, not text or a format that this program reads");
+    }
+    if (text_.find('\r', fresh) != std::string::npos) {
+      for (size_t i = fresh; i + 1 < text_.size(); ++i) {  // Old Macs end a line with \r alone.
+        if (text_[i] == '\r' && text_[i + 1] != '\n' && text_[i + 1] != '\r') text_[i] = '\n';
+      }
+    }
+    const size_t from = std::max(fresh, end_);
+    const size_t last = std::string_view(text_).substr(from).rfind('\n');
+    if (last != std::string::npos) {
+      end_ = from + last + 1;
+      return true;
+    }
+  }
+}
+
+bool LineBuffer::read_more() {
+  const std::string bytes = file_.read(read_bytes);
+  if (utf16_) {
+    utf16_->append(bytes, text_);
+  } else {
+    text_ += bytes;
+  }
+  return !bytes.empty();
+}
+
+}  // namespace cudalabs

@@ -1,0 +1,33 @@
+// Numbers as people and spreadsheets write them: 5, +5, 5.0, 5,0 and 5.000e+00.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace cudalabs {
+
+enum class Parsed { ok, not_a_number, fraction, too_large };
+
+// Both take a point or a comma as the decimal mark. An integer is worked out from the digits, never
+// through a double, so no fraction is too small to notice.
+Parsed parse_number(std::string_view text, int64_t &value);
+Parsed parse_number(std::string_view text, double &value);
+
+inline bool is_number(std::string_view text) {
+  double ignored = 0;
+  return parse_number(text, ignored) != Parsed::not_a_number;
+}
+
+// Whether `mark` could separate thousands here, as the comma does in 1,234.
+bool may_group_thousands(std::string_view text, char mark);
+
+// The fewest digits that read back as `value`.
+template <class Number>
+std::string shortest_text(Number value) {
+  char digits[32];
+  return {digits, std::to_chars(digits, std::end(digits), value).ptr};
+}
+
+}  // namespace cudalabs

@@ -1,0 +1,103 @@
+#include "common/io/output.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "common/errors.h"
+#include "common/io/text.h"
+
+namespace cudalabs {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<const char *> draft_to_remove = nullptr;
+
+void remove_draft_and_die(int signal) {
+  if (const char *path = draft_to_remove) unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// The permissions of the file that is being replaced, or else those of a new file.
+mode_t mode_for(const std::string &path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) return status.st_mode & 0777;
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0666 & ~mask;
+}
+
+}  // namespace
+
+Output::Output(const std::optional<std::string> &path, const std::vector<std::string> &inputs) {
+  if (!path || *path == "-" || *path == "/dev/stdout") {
+    descriptor_ = dup(STDOUT_FILENO);
+    return;
+  }
+  name_ = printable(*path);
+  if (path->empty()) throw BadInput("--output needs a file name");
+  std::error_code ignored;
+  for (const std::string &input : inputs) {
+    if (fs::equivalent(input == "-" ? "/dev/stdin" : input, *path, ignored)) {
+      throw BadInput(name_, ": is an input too, and would be overwritten");
+    }
+  }
+  const fs::file_status status = fs::status(*path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    descriptor_ = open(path->c_str(), O_WRONLY);  // A device or a pipe cannot be replaced.
+    if (descriptor_ < 0) fail("open");
+  } else {
+    open_draft(fs::exists(status) ? fs::canonical(*path).string() : *path);
+  }
+}
+
+Output::~Output() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (draft_to_remove.exchange(nullptr) != nullptr) unlink(draft_path_.c_str());
+}
+
+void Output::open_draft(const std::string &path) {
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail("write");
+  final_path_ = path;
+  draft_path_ = fs::path(path).replace_filename(".cudalabs-XXXXXX");
+  descriptor_ = mkstemp(draft_path_.data());
+  if (descriptor_ < 0) fail("create");
+  fchmod(descriptor_, mode_for(path));
+
+  draft_to_remove = draft_path_.c_str();
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, remove_draft_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+void Output::flush() {
+  for (std::string_view left = buffer_; !left.empty();) {
+    const ssize_t written = write(descriptor_, left.data(), left.size());
+    if (written < 0 && errno != EINTR) fail("write");
+    if (written > 0) left.remove_prefix(written);
+  }
+  buffer_.clear();
+}
+
+void Output::finish() {
+  flush();
+  if (close(std::exchange(descriptor_, -1)) != 0) fail("write");
+  if (draft_path_.empty()) return;
+  if (rename(draft_path_.c_str(), final_path_.c_str()) != 0) fail("replace");
+  draft_to_remove = nullptr;
+}
+
+void Output::fail(const char *action) const {
+  throw SystemError(name_, ": cannot ", action, ": ", std::strerror(errno));
+}
+
+}  // namespace cudalabs

@@ -1,0 +1,54 @@
+// Where a result goes: standard output, or a file that is replaced only once the new one is whole.
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudalabs {
+
+// A failed write throws SystemError. Only one Output may be open at a time.
+class Output {
+ public:
+  // Refuses a path that is one of `inputs`, which would be lost.
+  Output(const std::optional<std::string> &path, const std::vector<std::string> &inputs);
+  Output(const Output &) = delete;
+  Output &operator=(const Output &) = delete;
+  ~Output();
+
+  Output &operator<<(std::string_view text) {
+    buffer_ += text;
+    if (buffer_.size() >= flush_bytes) flush();
+    return *this;
+  }
+
+  Output &operator<<(char letter) { return *this << std::string_view(&letter, 1); }
+
+  template <std::integral Integer>
+  Output &operator<<(Integer value) {
+    char digits[24];
+    return *this << std::string_view(digits, std::to_chars(digits, std::end(digits), value).ptr);
+  }
+
+  void flush();
+
+  // Until this is called, a file that was at the path stays as it was.
+  void finish();
+
+ private:
+  static constexpr size_t flush_bytes = 64 << 10;
+
+  void open_draft(const std::string &path);
+  [[noreturn]] void fail(const char *action) const;
+
+  std::string name_ = "standard output";
+  std::string final_path_;
+  std::string draft_path_;
+  int descriptor_ = -1;
+  std::string buffer_;
+};
+
+}  // namespace cudalabs

@@ -1,0 +1,185 @@
+#include "common/io/table_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/errors.h"
+#include "common/io/number.h"
+#include "common/io/text.h"
+
+namespace cudalabs {
+namespace {
+
+// Each reads a number in its plainest form and returns its end, or else null. A \n lies ahead.
+const char *scan_plain(const char *at, const char * /*end*/, int64_t &value) {
+  constexpr int safe_digits = 18;
+  const bool negative = *at == '-';
+  const char *first = at += negative ? 1 : 0;
+  uint64_t magnitude = 0;
+  for (; is_digit(*at); ++at) magnitude = magnitude * 10 + (*at - '0');
+  value = static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
+  return at == first || at - first > safe_digits ? nullptr : at;
+}
+
+const char *scan_plain(const char *at, const char *end, double &value) {
+  const auto [stop, error] = std::from_chars(at, end, value);
+  return error == std::errc() ? stop : nullptr;
+}
+
+}  // namespace
+
+template <class Number>
+TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
+    : buffer_(std::move(file)),
+      layout_(read_layout(buffer_, options)),
+      batch_line_(layout_.first_line) {
+  if (layout_.picked.empty() && layout_.names.size() > 1) {
+    throw BadInput(buffer_.name(), ": has ", layout_.names.size(), " columns (",
+                   printable(join(layout_.names, ", ")), "); pick one with --column");
+  }
+}
+
+template <class Number>
+std::optional<Batch> TableReader<Number>::next() {
+  // Where a comma may be a decimal mark, a real number needs the closer look of read_record.
+  const bool may_be_plain =
+      layout_.picked.empty() && (std::integral<Number> || layout_.delimiter != ';');
+  values_.clear();
+  while (true) {
+    batch_line_ += values_up_to_line_.size();
+    values_up_to_line_.clear();
+    std::string_view lines = buffer_.lines();
+    while (!lines.empty()) {
+      size_t length = may_be_plain ? read_plain_line(lines) : 0;
+      if (length == 0) length = read_record(lines);
+      if (length == 0) break;
+      lines.remove_prefix(length);
+    }
+    buffer_.consume(buffer_.lines().size() - lines.size());
+    if (!values_.empty()) return Batch(std::span<const Number>(values_));
+    if (buffer_.extend()) continue;
+
+    if (!lines.empty()) {
+      throw BadInput(buffer_.name(), ": line ", batch_line_ + values_up_to_line_.size(),
+                     ": a quote is never closed");
+    }
+    if (const size_t empty = std::exchange(empty_cells_, 0); empty > 0) {
+      print_note(concat(buffer_.name(), ": skipped ", count_of(empty, "empty cell")));
+    }
+    return std::nullopt;
+  }
+}
+
+// The common line, of plain numbers and single delimiters, without splitting it into cells first.
+template <class Number>
+size_t TableReader<Number>::read_plain_line(std::string_view lines) {
+  const size_t before = values_.size();
+  Number value = 0;
+  for (const char *at = lines.begin(); (at = scan_plain(at, lines.end(), value)) != nullptr;) {
+    values_.push_back(value);
+    if (*at == '\r') ++at;
+    if (*at == '\n') {
+      values_up_to_line_.push_back(values_.size());
+      return at + 1 - lines.begin();
+    }
+    if (*at != layout_.delimiter || !layout_.names.empty()) break;
+    for (++at; *at == ' ';) ++at;
+  }
+  values_.resize(before);
+  return 0;
+}
+
+template <class Number>
+size_t TableReader<Number>::read_record(std::string_view lines) {
+  const bool is_list = layout_.picked.empty() && layout_.delimiter == ' ';
+  const size_t length = split_record(lines, is_list ? ',' : layout_.delimiter, cells_);
+  if (length == 0) return 0;
+  if (layout_.picked.empty()) {
+    take_every_cell();
+  } else if (!cells_.empty()) {
+    take_picked_cells();
+  }
+  const auto line_count = std::ranges::count(lines.substr(0, length), '\n');
+  values_up_to_line_.insert(values_up_to_line_.end(), line_count, values_.size());
+  return length;
+}
+
+template <class Number>
+void TableReader<Number>::take_every_cell() {
+  if (layout_.names.empty() && layout_.delimiter != ';') split_at_blanks(cells_);
+  check_row_length(cells_.size());
+  for (size_t column = 0; column < cells_.size(); ++column) {
+    if (cells_[column].text.empty()) {
+      ++empty_cells_;
+    } else {
+      values_.push_back(parse(cells_[column].text, column));
+    }
+  }
+}
+
+template <class Number>
+void TableReader<Number>::take_picked_cells() {
+  check_row_length(cells_.size());
+  const auto empty = std::ranges::count_if(layout_.picked, [&](size_t column) {
+    return column >= cells_.size() || cells_[column].text.empty();
+  });
+  empty_cells_ += empty;
+  if (empty > 0) return;
+  for (const size_t column : layout_.picked) values_.push_back(parse(cells_[column].text, column));
+}
+
+// A row may end in empty cells. But between blanks, there is no telling which cell is missing.
+template <class Number>
+void TableReader<Number>::check_row_length(size_t cells) const {
+  const size_t columns = layout_.names.size();
+  if (columns == 0 || cells == 0 || cells == columns) return;
+  if (cells < columns && layout_.delimiter != ' ') return;
+  throw BadInput(buffer_.name(), ": line ", batch_line_ + values_up_to_line_.size(), ": has ",
+                 count_of(cells, "cell"), ", but the header names ", count_of(columns, "column"));
+}
+
+template <class Number>
+Number TableReader<Number>::parse(std::string_view text, size_t column) {
+  const auto error = [&](const char *cause) {
+    const size_t line = batch_line_ + values_up_to_line_.size();
+    return BadInput(place_of(line, column), ": ", in_quotes(text), " ", cause);
+  };
+  Number value = 0;
+  const Parsed parsed = parse_number(text, value);
+  if (parsed == Parsed::not_a_number) {
+    throw error(std::integral<Number> ? "is not an integer" : "is not a number");
+  }
+  const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
+  if (mark != text.end()) {
+    // Where semicolons part the cells, a point may group thousands; elsewhere a comma may.
+    const bool suspect = layout_.delimiter == ';' ? *mark == '.' && std::integral<Number>
+                                                  : *mark == ',' && decimal_mark_ != ',';
+    if (suspect && may_group_thousands(text, *mark)) {
+      throw error("could have a decimal mark or a thousands separator; write it without one");
+    }
+    if (decimal_mark_ == 0) decimal_mark_ = *mark;
+    if (decimal_mark_ != *mark) throw error("has another decimal mark than the numbers before it");
+  }
+  if (parsed == Parsed::fraction) throw error("is not an integer");
+  if (parsed == Parsed::too_large) throw error("is out of range");
+  return value;
+}
+
+template <class Number>
+std::string TableReader<Number>::place(size_t index) const {
+  const auto line = std::ranges::upper_bound(values_up_to_line_, index);
+  const size_t nth = index - (line == values_up_to_line_.begin() ? 0 : line[-1]);
+  return place_of(batch_line_ + (line - values_up_to_line_.begin()),
+                  layout_.picked.empty() ? nth : layout_.picked[nth]);
+}
+
+template <class Number>
+std::string TableReader<Number>::place_of(size_t line, size_t column) const {
+  return concat(buffer_.name(), ": line ", line, layout_.picked.empty() ? ", value " : ", column ",
+                column + 1);
+}
+
+template class TableReader<int64_t>;
+template class TableReader<double>;
+
+}  // namespace cudalabs

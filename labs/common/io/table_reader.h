@@ -1,0 +1,40 @@
+// Numbers from text: a plain list, or a table as people and spreadsheets save it.
+#pragma once
+
+#include "common/io/record.h"
+#include "common/io/table_layout.h"
+#include "common/io/value_reader.h"
+
+namespace cudalabs {
+
+// `Number` is int64_t or double. With several columns picked, a row's values come side by side.
+template <class Number>
+class TableReader : public ValueReader {
+ public:
+  TableReader(InputFile file, const TableOptions &options);
+
+  std::optional<Batch> next() override;
+  std::string place(size_t index) const override;
+
+ private:
+  // Each reads the record that starts `lines`, and returns its length, or 0 if it cannot.
+  size_t read_plain_line(std::string_view lines);
+  size_t read_record(std::string_view lines);
+
+  void take_every_cell();
+  void take_picked_cells();
+  void check_row_length(size_t cells) const;
+  Number parse(std::string_view text, size_t column);
+  std::string place_of(size_t line, size_t column) const;
+
+  LineBuffer buffer_;
+  TableLayout layout_;
+  std::vector<Cell> cells_;
+  std::vector<Number> values_;
+  size_t batch_line_;                      // The number of the batch's first line.
+  std::vector<size_t> values_up_to_line_;  // For each line of the batch that has been read.
+  size_t empty_cells_ = 0;
+  char decimal_mark_ = 0;  // The first one that was seen.
+};
+
+}  // namespace cudalabs

@@ -1,0 +1,34 @@
+# Builds and runs the tests.
+
+.PHONY: test
+PYTHON ?= python3
+
+# Where GoogleTest is not installed, the distribution's package is unpacked here, without root.
+GTEST := build/googletest
+GTEST_FLAGS := -isystem $(GTEST)/usr/include
+GTEST_LIBS := -L$(GTEST)/usr/lib/$(shell $(CXX) -print-multiarch) -lgtest_main -lgtest
+
+$(GTEST)/ready:
+	@mkdir -p $(@D)
+	$(Q)echo '#include <gtest/gtest.h>' | $(CXX) $(CPPFLAGS) -std=c++20 -E -x c++ - >/dev/null 2>&1 || \
+	  (cd $(@D) && apt-get download libgtest-dev && dpkg -x libgtest-dev*.deb .) || \
+	  { echo 'The tests need GoogleTest. Install libgtest-dev (Debian, Ubuntu), gtest-devel' \
+	    '(Fedora, RHEL) or gtest (conda-forge).' >&2; exit 1; }
+	@touch $@
+
+TEST_OBJECTS := $(call objects_of,$(call sources_in,tests/unit))
+$(TEST_OBJECTS): ALL_CXXFLAGS += $(GTEST_FLAGS) -O0
+$(TEST_OBJECTS): | $(GTEST)/ready
+
+without_main = $(filter-out %/test_harness.cpp.o,$1)
+$(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(COMMON) \
+    $(call without_main,$(foreach lab,$(LABS),$(call lab_objects,$(lab))))
+	$(call link,$(GTEST_LIBS) $(foreach lab,$(LABS),$($(lab)_LIBS)))
+
+# The real harness, with a table of deliberately wrong variants in place of the real one.
+$(BUILD)/bin/wrong_histogram: $(call objects_of,tests/wrong_variants.cpp) $(COMMON) \
+    $(filter-out %/variants.cpp.o,$(call lab_objects,histogram))
+	$(call link,$(histogram_LIBS))
+
+test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram
+	$(Q)$(PYTHON) tests/run_tests.py $(BUILD)/bin $(LABS)

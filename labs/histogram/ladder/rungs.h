@@ -1,0 +1,31 @@
+// The rungs below opt_2dhisto, and the vendor's histogram. All keep opt_2dhisto's contract.
+#pragma once
+
+#include "opt_2dhisto.h"
+#include "ref_2dhisto.h"
+
+namespace cudalabs::histogram {
+
+using Kernel = decltype(opt_2dhisto);
+
+Kernel global_atomics;
+Kernel shared_atomics;
+Kernel wide_loads;
+Kernel one_launch;  // Its workspace is prepared by clear_totals.
+
+// The rungs' workspace: counters that are too wide to roll over, and are clamped at the end.
+struct Totals {
+  static constexpr unsigned bins = HISTO_HEIGHT * HISTO_WIDTH;
+  unsigned long long counts[bins];
+  unsigned finished_blocks;
+};
+
+inline size_t rung_workspace_bytes() { return sizeof(Totals); }
+cudaError_t clear_totals(void *workspace, size_t workspace_bytes, cudaStream_t stream);
+cudaError_t clamp_totals(const Totals *totals, uint8_t *bins, cudaStream_t stream);
+
+// Its counters are 32 bits wide, so it is right only below 2^32 IDs.
+Kernel cub_histogram;
+size_t cub_workspace_bytes();
+
+}  // namespace cudalabs::histogram

@@ -1,0 +1,97 @@
+"""What the command-line tests share."""
+
+import functools
+import json
+import os
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("CUDALABS_BIN", ROOT / "build/release/bin"))
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def run(program, *arguments, stdin=b"", env=None, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        [BIN / program, *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        stderr=subprocess.PIPE,
+        env={**os.environ, **(env or {})},
+        timeout=300,
+        check=False,
+        **options,
+    )
+    done.out = (done.stdout or b"").decode(errors="surrogateescape")
+    done.err = done.stderr.decode()
+    return done
+
+
+@functools.cache
+def has_gpu():
+    return run("histogram", "check", "--backend=cuda", "--case=empty").returncode != 77
+
+
+def npy(values, descr="<i4", shape=None, fortran=False, version=1):
+    """The bytes of a .npy file, written without NumPy."""
+    codes = dict(b1="?", i1="b", u1="B", i2="h", u2="H", i4="i", u4="I", i8="q", u8="Q")
+    codes.update(f2="e", f4="f", f8="d")
+    shape = (len(values),) if shape is None else shape
+    header = repr({"descr": descr, "fortran_order": fortran, "shape": shape}).encode() + b"\n"
+    length = struct.pack("<H" if version == 1 else "<I", len(header))
+    order = descr[0].replace("|", "<")
+    data = struct.pack(f"{order}{len(values)}{codes[descr[1:]]}", *values)
+    return b"\x93NUMPY" + bytes([version, 0]) + length + header + data
+
+
+class ProgramTest(unittest.TestCase):
+    """Tests of one program, each with a folder of its own."""
+
+    program = None
+    maxDiff = 2000
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, contents, name="input"):
+        path = self.folder / name
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return path
+
+    def call(self, *arguments, status=0, **options):
+        done = run(self.program, *arguments, **options)
+        self.assertEqual(done.returncode, status, done.out[-2000:] + done.err)
+        return done
+
+    def report(self, *arguments, **options):
+        return json.loads(self.call("--json", *arguments, **options).out)
+
+    def refused(self, arguments, *words, status=2, **options):
+        done = self.call(*arguments, status=status, **options)
+        self.assertEqual(done.out, "")
+        for word in words:
+            self.assertIn(word, done.err)
+
+
+class OnCpu(ProgramTest):
+    """Tests of `run` that a subclass repeats on the GPU, by mixing in OnGpu."""
+
+    backend = "cpu"
+
+    def call(self, *arguments, env=None, **options):
+        env = {"CUDALABS_BACKEND": self.backend, **(env or {})}
+        return super().call(*arguments, env=env, **options)
+
+
+class OnGpu:
+    backend = "cuda"
+
+    def setUp(self):
+        if not has_gpu():
+            self.skipTest("no GPU")
+        super().setUp()

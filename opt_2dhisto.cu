@@ -31,7 +31,7 @@ struct Workspace {
   uint32_t tile_queue;
 };
 
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, 1)
     saturating_histogram(Tiling<uint32_t> input, uint8_t *bins, Workspace *workspace) {
   __shared__ Table table;
   const unsigned bin = threadIdx.x;

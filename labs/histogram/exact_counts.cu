@@ -5,7 +5,7 @@
 namespace cudalabs::histogram {
 namespace {
 
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, 1)
     add_counts(Tiling<uint32_t> input, unsigned long long *counts, uint32_t *tile_queue) {
   __shared__ SharedCounts<tile_threads, 8> table;
   const uint64_t count = count_tiles(input, tile_queue, table);

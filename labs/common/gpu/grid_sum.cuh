@@ -1,8 +1,6 @@
 // Sums one value from every block, in a single atomic and with no second launch.
 #pragma once
 
-#include <cuda/atomic>
-
 namespace cudalabs {
 
 template <class Word>
@@ -19,11 +17,10 @@ template <class Word>
 __device__ GridSum<Word> add_across_grid(Word *counter, Word share) {
   constexpr Word one_caller = Word{1} << (8 * sizeof(Word) - 12);
 
-  const cuda::atomic_ref<Word, cuda::thread_scope_device> shared_counter(*counter);
   const Word mine = one_caller + share;
-  const Word sum = shared_counter.fetch_add(mine, cuda::memory_order_relaxed) + mine;
+  const Word sum = atomicAdd(counter, mine) + mine;
   const bool complete = sum / one_caller == gridDim.x;
-  if (complete) shared_counter.store(0, cuda::memory_order_relaxed);
+  if (complete) *counter = 0;
   return {sum % one_caller, complete};
 }
 

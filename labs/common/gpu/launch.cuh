@@ -19,8 +19,8 @@ namespace cudalabs {
 constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
 
-// No array may reach further, in elements. It keeps every tile's number within 32 bits.
-constexpr size_t max_elements = size_t{1} << 40;
+// No array may reach further, from its first element to its last.
+constexpr size_t max_array_bytes = size_t{500} << 30;
 
 inline bool holds(const void *workspace, size_t workspace_bytes, size_t needed_bytes) {
   return workspace != nullptr && reinterpret_cast<uintptr_t>(workspace) % 16 == 0 &&
@@ -32,7 +32,7 @@ template <class T>
 bool is_valid_array(const T *data, size_t height, size_t width, size_t pitch) {
   if (height == 0 || width == 0) return true;
   return data != nullptr && reinterpret_cast<uintptr_t>(data) % sizeof(T) == 0 && width <= pitch &&
-         height <= max_elements / pitch;
+         height <= max_array_bytes / sizeof(T) / pitch;
 }
 
 template <class T>

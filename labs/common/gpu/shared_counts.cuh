@@ -43,18 +43,24 @@ __device__ uint64_t count_tiles(const Tiling<T> &input, uint32_t *queue_counter,
   // The table is emptied into 64-bit registers long before its 32-bit counters could wrap.
   constexpr unsigned tiles_a_round = 512;
 
+  const auto add = [&](T bin) { table.add(bin); };
+  const auto my_total = [&] { return threadIdx.x < Bins ? table.total(threadIdx.x) : 0; };
+
+  TileReader<T> reader(input, queue_counter);  // The first loads fly while the table is cleared.
+  table.clear();
+  __syncthreads();
+  input.read_edges(add);
+
   uint64_t count = 0;
-  TileQueue queue(queue_counter, input.tiles());
-  while (true) {
-    table.clear();  // The barrier in read_tile comes between this and the first add.
-    for (unsigned i = 0; i < tiles_a_round && !queue.empty(); ++i) {
-      read_tile(input, queue, [&](T bin) { table.add(bin); });
-    }
+  for (unsigned tiles = 1; reader.read_tile(add); ++tiles) {
+    if (tiles % tiles_a_round != 0) continue;
     __syncthreads();
-    if (threadIdx.x < Bins) count += table.total(threadIdx.x);
-    if (queue.empty()) return count;
+    count += my_total();
     __syncthreads();
+    table.clear();  // The barrier in read_tile comes between this and the next add.
   }
+  __syncthreads();
+  return count + my_total();
 }
 
 }  // namespace cudalabs

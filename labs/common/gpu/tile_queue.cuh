@@ -17,14 +17,17 @@ class TileQueue {
   __device__ bool empty() const { return tile_ >= tiles_; }
   __device__ uint32_t tile() const { return tile_; }
 
-  // Moves to the block's next tile, and is a barrier. Call it once the current tile's loads are
-  // under way, so that they hide the round trip to the counter.
+  // Moves to the block's next tile, and is a barrier.
   __device__ void advance() {
     // Two slots in turn, so that no thread can be overtaken while it reads one.
     __shared__ uint32_t next[2];
     slot_ ^= 1;
-    // There is one call for each tile, so the very last of them wraps the counter to zero.
-    if (threadIdx.x == 0) next[slot_] = gridDim.x + atomicInc(counter_, tiles_ - 1);
+    if (threadIdx.x == 0) {
+      next[slot_] = ticket_ + 2 * gridDim.x;
+      // Drawn a turn early, so that nobody waits for it. There is one draw for each tile, so the
+      // very last one wraps the counter to zero.
+      ticket_ = atomicInc(counter_, tiles_ - 1);
+    }
     __syncthreads();
     tile_ = next[slot_];
   }
@@ -32,7 +35,9 @@ class TileQueue {
  private:
   uint32_t *counter_;
   uint32_t tiles_;
+  // A block's first two tiles need no draw: they are blockIdx.x and blockIdx.x + gridDim.x.
   uint32_t tile_ = blockIdx.x;
+  uint32_t ticket_ = blockIdx.x - gridDim.x;
   unsigned slot_ = 0;
 };
 

@@ -1,74 +1,40 @@
-// Reads a 2D array of any size, pitch and alignment at the speed of memory.
-//
-// The rows' 16-byte vectors are numbered straight through, and a tile is a run of those numbers.
+// Reads the tiles of an array at the speed of memory, each by whichever block is ready.
 #pragma once
 
-#include "common/gpu/launch.cuh"
 #include "common/gpu/tile_queue.cuh"
-#include "common/gpu/wide_load.cuh"
+#include "common/gpu/tiling.cuh"
 
 namespace cudalabs {
 
-// One large block to a multiprocessor, because every block has a table to merge at the end.
-constexpr unsigned tile_threads = 1024;
-// Two loads a thread fill the memory pipeline. Larger tiles make the blocks end further apart.
-constexpr unsigned tile_loads = 2;
-constexpr unsigned tile_vectors = tile_threads * tile_loads;
-
-// The array, and how it is cut. Made on the host and passed to the kernel.
+// Every thread of a block makes the same calls.
 template <class T>
-class Tiling {
+class TileReader {
  public:
-  Tiling(const T *data, size_t size) : Tiling(data, 1, size, size) {}
-
-  Tiling(const T *data, size_t height, size_t width, size_t pitch)
-      : data_(data), height_(width == 0 ? 0 : height), width_(width), pitch_(pitch) {
-    if (height_ > 1 && pitch == width) {  // Rows without padding are one long row.
-      width_ *= height_;
-      height_ = 1;
-    }
-    constexpr unsigned capacity = Vector<T>::capacity;
-    const bool rows_start_alike = height_ == 1 || pitch % capacity == 0;
-    const size_t skipped = rows_start_alike ? misalignment(data) : capacity - 1;
-    row_vectors_ = std::max<size_t>(1, ceil_div(skipped + width_, capacity));
-    reciprocal_ = UINT64_MAX / row_vectors_;
-    tiles_ = std::max<size_t>(1, ceil_div(height_ * row_vectors_, tile_vectors));
+  // Starts to load the block's first tile. `queue_counter` is as for TileQueue.
+  __device__ TileReader(const Tiling<T> &input, uint32_t *queue_counter)
+      : input_(input), queue_(queue_counter, input.tiles()) {
+    input_.load(queue_.tile(), vectors_, present_);
   }
 
-  unsigned blocks() const { return std::min(tiles_, multiprocessor_count()); }
-
-  __device__ uint32_t tiles() const { return tiles_; }
-
-  // Starts to load vector `number`, which is empty past the end of the array.
-  __device__ Vector<T> load(size_t number) const {
-    // Dividing is slow. Multiplying by the reciprocal gives the row, or one too few.
-    size_t row = __umul64hi(number, reciprocal_);
-    size_t index = number - row * row_vectors_;
-    if (index >= row_vectors_) {
-      index -= row_vectors_;
-      ++row;
+  // After a barrier, calls `visit` on this thread's elements of the tile. Then starts to load the
+  // block's next tile, or returns false if there is none.
+  template <class Visit>
+  __device__ bool read_tile(Visit visit) {
+    queue_.advance();  // While the loads are still on their way.
+#pragma unroll
+    for (unsigned i = 0; i < tile_loads; ++i) {
+      if (present_[i]) for_each_element<T>(vectors_[i], visit);
     }
-    return row < height_ ? Vector<T>(data_ + row * pitch_, width_, index) : Vector<T>();
+    if (queue_.empty()) return false;
+    input_.load(queue_.tile(), vectors_, present_);
+    return true;
   }
 
  private:
-  const T *data_;
-  size_t height_, width_, pitch_;
-  size_t row_vectors_;
-  uint64_t reciprocal_;
-  uint32_t tiles_;
+  const Tiling<T> &input_;
+  TileQueue queue_;
+  uint4 vectors_[tile_loads];
+  bool present_[tile_loads];
 };
-
-// Calls `visit` on this thread's elements of the block's current tile, and advances the queue.
-template <class T, class Visit>
-__device__ void read_tile(const Tiling<T> &input, TileQueue &queue, Visit visit) {
-  const size_t first = size_t{queue.tile()} * tile_vectors + threadIdx.x;
-  Vector<T> vectors[tile_loads];
-#pragma unroll
-  for (unsigned i = 0; i < tile_loads; ++i) vectors[i] = input.load(first + i * tile_threads);
-  queue.advance();
-#pragma unroll
-  for (const Vector<T> &vector : vectors) vector.for_each(visit);
-}
 
 }  // namespace cudalabs

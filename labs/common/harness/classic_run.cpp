@@ -24,8 +24,7 @@ const Variant &choose_variant(const Lab &lab, const Options &options) {
 }  // namespace
 
 ClassicRun::ClassicRun(const Lab &lab, const Options &options, int default_iterations)
-    : lab_(lab),
-      options_(options),
+    : options_(options),
       iterations_(static_cast<int>(
           options.integer("iterations", 1, 1'000'000'000).value_or(default_iterations))),
       cases_(all_cases(lab)),

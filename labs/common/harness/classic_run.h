@@ -29,7 +29,6 @@ class ClassicRun {
  private:
   Fault find_fault(const Trial &trial) const;
 
-  const Lab &lab_;
   const Options &options_;
   int iterations_;
   std::vector<Case> cases_;

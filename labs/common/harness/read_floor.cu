@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(threads)
   const size_t row = size_t{blockIdx.z} * gridDim.y + blockIdx.y;
   if (row >= height) return;
   const char *start = data + row * pitch_bytes;
-  const unsigned skipped = (vector_bytes - misalignment(start)) % vector_bytes;
+  const unsigned skipped = elements_to_boundary(start);
 
   uint4 vectors[loads] = {};
 #pragma unroll

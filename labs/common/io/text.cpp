@@ -19,7 +19,9 @@ std::u32string lower_case(std::string_view text) {
   std::u32string lowered;
   while (!text.empty()) {
     const Utf8Character character = decode_utf8(text);
-    lowered += unicode != nullptr ? towlower_l(character.code, unicode) : towlower(character.code);
+    const wint_t code = character.code;
+    lowered +=
+        static_cast<char32_t>(unicode != nullptr ? towlower_l(code, unicode) : towlower(code));
     text.remove_prefix(character.length);
   }
   return lowered;

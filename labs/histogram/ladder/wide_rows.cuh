@@ -11,7 +11,7 @@ __device__ inline void count_rows_widely(const uint32_t *input, size_t height, s
                                          size_t pitch, BlockTable &table) {
   for (size_t y = blockIdx.x; y < height; y += gridDim.x) {
     const uint32_t *row = input + y * pitch;
-    const size_t head = min(width, size_t{(4 - misalignment(row)) % 4});
+    const size_t head = min(width, size_t{elements_to_boundary(row)});
     const size_t vectors = (width - head) / 4;
     const size_t tail = head + 4 * vectors;
 

@@ -1,11 +1,13 @@
 # Builds the labs. `make help` lists the targets and the settings.
 
 VERSION := 0.1.0
-LABS := histogram
+LABS := histogram charcount search
 
 # Each lab's program, and the sources that it has outside its folder.
 program_of = $(if $(filter histogram,$1),histogram,labs/$1/$1)
 histogram_SOURCES := test_harness.cpp ref_2dhisto.cpp opt_2dhisto.cu
+# cuBLAS serves only as the floor in `matmul bench`.
+matmul_LIBS = $(if $(NVCC),-lcublas $(addprefix -Wl$(comma)-rpath$(comma),$(CUDA_LIB_DIRS)))
 
 # The lab that run, bench, sanitize and profile act on.
 LAB ?= histogram

@@ -32,7 +32,7 @@ struct Job {
 
 Variant variant(const char *name, void (*act)(Job)) {
   const auto run = [act, calls = 0](const Call &call) mutable {
-    const Grid &grid = static_cast<const HistogramProblem &>(*call.problem).grid();
+    const Grid &grid = call.problem_as<HistogramProblem>().grid();
     act({const_cast<uint32_t *>(call.input<uint32_t>()), grid.height(), grid.width(), grid.pitch(),
          call.output_as<uint8_t>(), static_cast<uint8_t *>(call.workspace), calls++});
     return cudaSuccess;

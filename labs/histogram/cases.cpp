@@ -8,8 +8,6 @@
 namespace cudalabs::histogram {
 namespace {
 
-using Maker = std::function<std::unique_ptr<Problem>(Random &)>;
-
 std::unique_ptr<Problem> problem(const Grid &grid, size_t first_column = 0) {
   return std::make_unique<HistogramProblem>(grid, first_column);
 }

@@ -9,9 +9,7 @@
 namespace cudalabs::histogram {
 namespace {
 
-const Grid &grid_of(const Call &call) {
-  return static_cast<const HistogramProblem &>(*call.problem).grid();
-}
+const Grid &grid_of(const Call &call) { return call.problem_as<HistogramProblem>().grid(); }
 
 cudaError_t run_reference(const Call &call) {
   const Grid &grid = grid_of(call);

@@ -5,12 +5,14 @@ import json
 import os
 import struct
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("CUDALABS_BIN", ROOT / "build/release/bin"))
+LABS = [harness.parent.name for harness in ROOT.glob("labs/*/variants.cpp")]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 
@@ -95,3 +97,28 @@ class OnGpu:
         if not has_gpu():
             self.skipTest("no GPU")
         super().setUp()
+
+
+def sparse_file(path, size, pieces):
+    """A file of zeros that takes no room, with `pieces` (offset: bytes) written over it."""
+    with open(path, "wb") as file:
+        file.truncate(size)
+        for offset, piece in pieces.items():
+            file.seek(offset)
+            file.write(piece)
+    return path
+
+
+def peak_mebibytes(program, *arguments):
+    """The most memory that a run holds. A fresh Python starts it, so that ours does not count."""
+    script = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", script, BIN / program, *map(str, arguments)]
+    return int(subprocess.run(command, capture_output=True, check=True).stdout) / 1024
+
+
+# Tests of memory, and those of gigabytes, mean little or take long under the sanitizers.
+release_only = unittest.skipUnless("release" in BIN.parent.name, "needs a release build")

@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from support import NO_GPU, ProgramTest, has_gpu
+from support import LABS, NO_GPU, ProgramTest, has_gpu, run
 
 SMALL = ("--width", 300, "--height", 200, "--iterations", 3)
 
@@ -96,9 +96,12 @@ class CheckAndBench(ProgramTest):
         self.assertEqual(done.out.splitlines()[-1], "2 passed, 0 failed, 6 skipped")
 
     def test_every_vector_path_and_thread_count(self):
-        for simd, threads in (("portable", 1), ("avx2", 3), ("avx512", 7)):
-            arguments = ("check", "--variant=cpu", "--sanitizer", "--threads", threads)
-            self.assertEqual(self.report(*arguments, env={"CUDALABS_SIMD": simd})["failed"], 0)
+        for lab in LABS:
+            for simd, threads in (("portable", 1), ("avx2", 3), ("avx512", 7)):
+                with self.subTest(lab=lab, simd=simd):
+                    arguments = ("check", "--variant=cpu", "--sanitizer", "--threads", threads)
+                    done = run(lab, *arguments, env={"CUDALABS_SIMD": simd})
+                    self.assertEqual(done.returncode, 0, done.out + done.err)
 
     def test_bench_rows(self):
         report = self.report("bench", "--case=hidden-counts", "--backend=cpu", "--iterations=3")

@@ -1,6 +1,8 @@
 // Sums one value from every block, in a single atomic and with no second launch.
 #pragma once
 
+#include "common/gpu/launch.cuh"
+
 namespace cudalabs {
 
 template <class Word>
@@ -18,7 +20,7 @@ __device__ GridSum<Word> add_across_grid(Word *counter, Word share) {
   constexpr Word one_caller = Word{1} << (8 * sizeof(Word) - 12);
 
   const Word mine = one_caller + share;
-  const Word sum = atomicAdd(counter, mine) + mine;
+  const Word sum = atomic_add(counter, mine) + mine;
   const bool complete = sum / one_caller == gridDim.x;
   if (complete) *counter = 0;
   return {sum % one_caller, complete};

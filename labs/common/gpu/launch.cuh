@@ -1,4 +1,4 @@
-// What entry points need before a launch: argument checks and the size of the device.
+// What every kernel and its entry point need: argument checks, the size of the device and the grid.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -10,9 +10,11 @@
 #include "common/arithmetic.h"
 
 // Leaves an entry point at the first CUDA call that fails.
-#define RETURN_IF_FAILED(call)                                                  \
-  if (const cudaError_t status_of_call = (call); status_of_call != cudaSuccess) \
-  return status_of_call
+#define RETURN_IF_FAILED(call)                                \
+  do {                                                        \
+    const cudaError_t status_of_call = (call);                \
+    if (status_of_call != cudaSuccess) return status_of_call; \
+  } while (false)
 
 namespace cudalabs {
 
@@ -59,5 +61,14 @@ inline unsigned resident_blocks(unsigned threads) {
 __device__ inline size_t grid_thread() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 __device__ inline size_t grid_size() { return size_t{gridDim.x} * blockDim.x; }
+
+// CUDA's 64-bit atomics take `unsigned long long`, which is not the same type as uint64_t.
+__device__ inline uint64_t atomic_add(uint64_t *counter, uint64_t value) {
+  return atomicAdd(reinterpret_cast<unsigned long long *>(counter), value);
+}
+
+__device__ inline uint32_t atomic_add(uint32_t *counter, uint32_t value) {
+  return atomicAdd(counter, value);
+}
 
 }  // namespace cudalabs

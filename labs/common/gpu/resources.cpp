@@ -38,7 +38,7 @@ Stream::Stream() : stream_(nullptr, [](cudaStream_t owned) { cudaStreamDestroy(o
 }
 
 void Stream::copy(void *to, const void *from, size_t bytes) const {
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, get()), "copying");
+  if (bytes > 0) check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, get()), "copying");
 }
 
 void Stream::zero(const Memory &device_memory) const {

@@ -56,6 +56,10 @@ struct Call {
   cudaStream_t stream = nullptr;
 
   template <class T>
+  const T &problem_as() const {
+    return static_cast<const T &>(*problem);
+  }
+  template <class T>
   const T *input(size_t index = 0) const {
     return static_cast<const T *>(inputs[index]);
   }
@@ -83,10 +87,12 @@ enum class Size {
   huge,   // Checked by `bench`, or by `check` when it is named.
 };
 
+using Maker = std::function<std::unique_ptr<Problem>(Random &)>;
+
 struct Case {
   std::string name;
   Size size = Size::quick;
-  std::function<std::unique_ptr<Problem>(Random &)> make;
+  Maker make;
   std::vector<std::string> bench_variants = {};  // Empty unless the case is a benchmark.
 
   std::unique_ptr<Problem> make_from(int64_t seed) const {
@@ -104,7 +110,7 @@ struct Lab {
   std::vector<Option> options;
   std::vector<Variant> variants;
   std::vector<Case> cases;
-  std::function<std::unique_ptr<Problem>(Random &)> random_problem;
+  Maker random_problem;
   Exit (*classic_run)(const Lab &, const Options &) = nullptr;
   Exit (*run_on_files)(const Lab &, const Options &) = nullptr;
 };

@@ -54,6 +54,17 @@ int64_t integer_argument(std::string_view what, std::string_view text, int64_t l
   return value;
 }
 
+std::vector<size_t> sides_argument(std::string_view what, std::string_view text, int64_t low,
+                                   int64_t high) {
+  std::vector<size_t> sides;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find_first_of("xX", start), text.size());
+    sides.push_back(integer_argument(what, text.substr(start, end - start), low, high));
+    start = end + 1;
+  }
+  return sides;
+}
+
 Options::Options(std::span<const Option> known, int argc, char **argv) : words_(argv, argv + argc) {
   split_words(known, argc, argv);
   if (has("help") || has("version")) return;

@@ -25,6 +25,10 @@ std::vector<Option> common_options();
 // Throws BadInput, naming `what`, unless `text` is an integer from `low` to `high`.
 int64_t integer_argument(std::string_view what, std::string_view text, int64_t low, int64_t high);
 
+// The same for each side of a size such as 256x4096.
+std::vector<size_t> sides_argument(std::string_view what, std::string_view text, int64_t low,
+                                   int64_t high);
+
 class Options {
  public:
   // Throws BadInput for an option that is unknown, or that the command does not take.

@@ -47,7 +47,7 @@ std::optional<ElementType> ElementType::from_code(std::string_view code) {
 
 ArrayReader::ArrayReader(InputFile file, ArrayFormat format)
     : file_(std::move(file)), format_(std::move(format)) {
-  for (const uint64_t length : format_.shape) {
+  for (const uint64_t length : format_.shape.lengths) {
     if (__builtin_mul_overflow(total_, length, &total_) || total_ > uint64_t{1} << 60) {
       throw BadInput(name(), ": its header claims more values than any file holds");
     }
@@ -86,13 +86,13 @@ std::optional<Batch> ArrayReader::next() {
 }
 
 std::vector<uint64_t> ArrayReader::coordinates(size_t index) const {
-  const size_t rank = format_.shape.size();
+  const size_t rank = format_.shape.lengths.size();
   std::vector<uint64_t> result(rank);
   uint64_t rest = batch_start_ + index;
   for (size_t i = 0; i < rank; ++i) {
-    const size_t axis = format_.fortran_order ? i : rank - 1 - i;
-    result[axis] = rest % format_.shape[axis];
-    rest /= format_.shape[axis];
+    const size_t axis = format_.shape.fortran_order ? i : rank - 1 - i;
+    result[axis] = rest % format_.shape.lengths[axis];
+    rest /= format_.shape.lengths[axis];
   }
   return result;
 }

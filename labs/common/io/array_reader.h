@@ -20,8 +20,7 @@ struct ElementType {
 
 struct ArrayFormat {
   ElementType type;
-  std::vector<uint64_t> shape;
-  bool fortran_order = false;
+  Shape shape;
 };
 
 // Values come in the order of the file, which must hold the array and nothing after it.
@@ -31,8 +30,7 @@ class ArrayReader : public ValueReader {
 
   std::optional<Batch> next() override;
   std::string place(size_t index) const override;
-
-  const ArrayFormat &format() const { return format_; }
+  Shape shape() const override { return format_.shape; }
 
  protected:
   const std::string &name() const { return file_.name(); }

@@ -1,6 +1,7 @@
 #include "common/io/input_file.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -53,6 +54,16 @@ std::string InputFile::read(size_t size) {
   std::string bytes(size, '\0');
   bytes.resize(read(bytes.data(), size));
   return bytes;
+}
+
+void InputFile::read_ahead(uint64_t skipped, void *buffer, size_t size) const {
+  for (size_t done = 0; done < size;) {
+    const ssize_t got = pread(fileno(file_.get()), static_cast<char *>(buffer) + done, size - done,
+                              static_cast<off_t>(position_ + skipped + done));
+    if (got == 0) throw SystemError(name_, ": became shorter while it was being read");
+    if (got < 0) throw SystemError(name_, ": cannot read: ", std::strerror(errno));
+    done += got;
+  }
 }
 
 size_t InputFile::read_from_system(void *buffer, size_t size) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/io/mapped_bytes.h"
+
 namespace cudalabs {
 
 class InputFile {
@@ -27,6 +29,13 @@ class InputFile {
   // Returns less than `size` only at the end.
   size_t read(void *buffer, size_t size);
   std::string read(size_t size);
+
+  // Reads exactly `size` of the bytes_left(), from `skipped` bytes on, and leaves them unread.
+  // Several threads may do this at once.
+  void read_ahead(uint64_t skipped, void *buffer, size_t size) const;
+  std::optional<MappedBytes> map_ahead(uint64_t skipped, size_t size) const {
+    return MappedBytes::map(fileno(file_.get()), position_ + skipped, size);
+  }
 
  private:
   size_t read_from_system(void *buffer, size_t size);

@@ -22,6 +22,8 @@ class JsonObject {
   }
 
   std::string text() const { return "{" + members_ + "}"; }
+  // Without the closing brace, for a caller that streams further members.
+  std::string opening() const { return "{" + members_; }
   std::string line() const { return text() + "\n"; }
 
  private:

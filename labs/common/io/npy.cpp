@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "common/arithmetic.h"
 #include "common/errors.h"
 #include "common/io/text.h"
 
@@ -90,7 +91,19 @@ class Header {
 
 ArrayFormat read_npy_header(InputFile &file) {
   const Header header(file);
-  return {header.type(), header.shape(), header.fortran_order()};
+  return {header.type(), {header.shape(), header.fortran_order()}};
+}
+
+std::string npy_header(std::string_view code, const std::vector<uint64_t> &lengths) {
+  std::string text = concat("{'descr': '", code, "', 'fortran_order': False, 'shape': (");
+  for (const uint64_t length : lengths) text += concat(length, ", ");
+  text += ")}";
+  // Version 1.0, a 16-bit length, and padding that starts the values at a multiple of 64 bytes.
+  const size_t prefix = npy_magic.size() + 4;
+  const size_t length = round_up(prefix + text.size() + 1, 64) - prefix;
+  text.resize(length - 1, ' ');
+  return concat(npy_magic, '\1', '\0', static_cast<char>(length), static_cast<char>(length >> 8),
+                text, '\n');
 }
 
 }  // namespace cudalabs

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 std::atomic<const char *> draft_to_remove = nullptr;
 
 void remove_draft_and_die(int signal) {
-  if (const char *path = draft_to_remove) unlink(path);
+  Output::remove_draft();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -62,7 +62,11 @@ Output::Output(const std::optional<std::string> &path, const std::vector<std::st
 
 Output::~Output() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (draft_to_remove.exchange(nullptr) != nullptr) unlink(draft_path_.c_str());
+  remove_draft();
+}
+
+void Output::remove_draft() {
+  if (const char *path = draft_to_remove.exchange(nullptr)) unlink(path);
 }
 
 void Output::open_draft(const std::string &path) {
@@ -77,6 +81,12 @@ void Output::open_draft(const std::string &path) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, remove_draft_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+}
+
+std::string Output::extension() const {
+  std::string ending = fs::path(name_).extension();
+  for (char &letter : ending) letter = static_cast<char>(std::tolower(letter & 0xff));
+  return ending;
 }
 
 void Output::flush() {

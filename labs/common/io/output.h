@@ -4,6 +4,7 @@
 #include <charconv>
 #include <concepts>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,10 +34,21 @@ class Output {
     return *this << std::string_view(digits, std::to_chars(digits, std::end(digits), value).ptr);
   }
 
+  template <class T>
+  void write_binary(std::span<const T> values) {
+    *this << std::string_view(reinterpret_cast<const char *>(values.data()), values.size_bytes());
+  }
+
+  // The ending of the file's name in lower case, such as ".csv".
+  std::string extension() const;
+
   void flush();
 
   // Until this is called, a file that was at the path stays as it was.
   void finish();
+
+  // Removes what an unfinished Output has written so far. Safe in a signal handler.
+  static void remove_draft();
 
  private:
   static constexpr size_t flush_bytes = 64 << 10;

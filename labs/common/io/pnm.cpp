@@ -71,6 +71,7 @@ class PlainSamples : public ValueReader {
   std::string place(size_t index) const override {
     return header_.place(file_.name(), batch_start_ + index);
   }
+  Shape shape() const override { return {{header_.height, header_.width}}; }
   std::optional<size_t> levels() const override { return header_.max_value + 1; }
 
  private:
@@ -85,12 +86,13 @@ class BinarySamples : public ArrayReader {
   BinarySamples(InputFile file, const Header &header)
       : ArrayReader(std::move(file),
                     {{'u', header.max_value > UINT8_MAX ? 2U : 1U, std::endian::big},
-                     {header.width * header.height}}),
+                     {{header.width * header.height}}}),
         header_(header) {}
 
   std::string place(size_t index) const override {
     return header_.place(name(), coordinates(index)[0]);
   }
+  Shape shape() const override { return {{header_.height, header_.width}}; }
   std::optional<size_t> levels() const override { return header_.max_value + 1; }
 
  private:

@@ -12,6 +12,7 @@ namespace cudalabs {
 struct TableOptions {
   std::vector<std::string> columns;  // Names, or numbers from 1. With none, every value is read.
   std::optional<char> delimiter;
+  bool is_matrix = false;  // Every row is as long as the first, and no cell is empty.
 };
 
 struct TableLayout {

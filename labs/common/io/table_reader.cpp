@@ -32,8 +32,14 @@ template <class Number>
 TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
     : buffer_(std::move(file)),
       layout_(read_layout(buffer_, options)),
-      batch_line_(layout_.first_line) {
-  if (layout_.picked.empty() && layout_.names.size() > 1) {
+      batch_line_(layout_.first_line),
+      is_matrix_(options.is_matrix),
+      matrix_columns_(layout_.names.size() > 1 ? layout_.names.size() : 0) {
+  if (is_matrix_ && layout_.names.size() > 1 && layout_.names[0].empty()) {
+    throw BadInput(buffer_.name(), ": its first column has no name, so it may hold row labels;",
+                   " save the matrix without them");
+  }
+  if (!is_matrix_ && layout_.picked.empty() && layout_.names.size() > 1) {
     throw BadInput(buffer_.name(), ": has ", layout_.names.size(), " columns (",
                    printable(join(layout_.names, ", ")), "); pick one with --column");
   }
@@ -50,18 +56,20 @@ std::optional<Batch> TableReader<Number>::next() {
     values_up_to_line_.clear();
     std::string_view lines = buffer_.lines();
     while (!lines.empty()) {
+      const size_t line = current_line();
+      const size_t before = values_.size();
       size_t length = may_be_plain ? read_plain_line(lines) : 0;
       if (length == 0) length = read_record(lines);
       if (length == 0) break;
       lines.remove_prefix(length);
+      if (is_matrix_) add_matrix_row(line, values_.size() - before);
     }
     buffer_.consume(buffer_.lines().size() - lines.size());
     if (!values_.empty()) return Batch(std::span<const Number>(values_));
     if (buffer_.extend()) continue;
 
     if (!lines.empty()) {
-      throw BadInput(buffer_.name(), ": line ", batch_line_ + values_up_to_line_.size(),
-                     ": a quote is never closed");
+      throw BadInput(buffer_.name(), ": line ", current_line(), ": a quote is never closed");
     }
     if (const size_t empty = std::exchange(empty_cells_, 0); empty > 0) {
       print_note(concat(buffer_.name(), ": skipped ", count_of(empty, "empty cell")));
@@ -82,7 +90,7 @@ size_t TableReader<Number>::read_plain_line(std::string_view lines) {
       values_up_to_line_.push_back(values_.size());
       return at + 1 - lines.begin();
     }
-    if (*at != layout_.delimiter || !layout_.names.empty()) break;
+    if (*at != layout_.delimiter || layout_.names.size() == 1) break;
     for (++at; *at == ' ';) ++at;
   }
   values_.resize(before);
@@ -106,10 +114,12 @@ size_t TableReader<Number>::read_record(std::string_view lines) {
 
 template <class Number>
 void TableReader<Number>::take_every_cell() {
-  if (layout_.names.empty() && layout_.delimiter != ';') split_at_blanks(cells_);
+  const bool is_list = layout_.names.empty() && layout_.delimiter != ';';
+  if (is_list || layout_.delimiter == ' ') split_at_blanks(cells_);
   check_row_length(cells_.size());
   for (size_t column = 0; column < cells_.size(); ++column) {
     if (cells_[column].text.empty()) {
+      if (is_matrix_) throw BadInput(place_of(current_line(), column), ": the cell is empty");
       ++empty_cells_;
     } else {
       values_.push_back(parse(cells_[column].text, column));
@@ -128,20 +138,32 @@ void TableReader<Number>::take_picked_cells() {
   for (const size_t column : layout_.picked) values_.push_back(parse(cells_[column].text, column));
 }
 
+template <class Number>
+void TableReader<Number>::add_matrix_row(size_t line, size_t values) {
+  if (values == 0) return;
+  if (matrix_columns_ == 0) matrix_columns_ = values;
+  if (values != matrix_columns_) {
+    throw BadInput(buffer_.name(), ": line ", line, ": the row has ", count_of(values, "value"),
+                   ", but the ", matrix_rows_ == 0 ? "header has " : "first row has ",
+                   matrix_columns_);
+  }
+  ++matrix_rows_;
+}
+
 // A row may end in empty cells. But between blanks, there is no telling which cell is missing.
 template <class Number>
 void TableReader<Number>::check_row_length(size_t cells) const {
   const size_t columns = layout_.names.size();
   if (columns == 0 || cells == 0 || cells == columns) return;
   if (cells < columns && layout_.delimiter != ' ') return;
-  throw BadInput(buffer_.name(), ": line ", batch_line_ + values_up_to_line_.size(), ": has ",
-                 count_of(cells, "cell"), ", but the header names ", count_of(columns, "column"));
+  throw BadInput(buffer_.name(), ": line ", current_line(), ": has ", count_of(cells, "cell"),
+                 ", but the header names ", count_of(columns, "column"));
 }
 
 template <class Number>
 Number TableReader<Number>::parse(std::string_view text, size_t column) {
   const auto error = [&](const char *cause) {
-    const size_t line = batch_line_ + values_up_to_line_.size();
+    const size_t line = current_line();
     return BadInput(place_of(line, column), ": ", in_quotes(text), " ", cause);
   };
   Number value = 0;

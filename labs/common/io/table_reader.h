@@ -15,6 +15,7 @@ class TableReader : public ValueReader {
 
   std::optional<Batch> next() override;
   std::string place(size_t index) const override;
+  Shape shape() const override { return {{matrix_rows_, matrix_columns_}}; }
 
  private:
   // Each reads the record that starts `lines`, and returns its length, or 0 if it cannot.
@@ -23,8 +24,10 @@ class TableReader : public ValueReader {
 
   void take_every_cell();
   void take_picked_cells();
+  void add_matrix_row(size_t line, size_t values);
   void check_row_length(size_t cells) const;
   Number parse(std::string_view text, size_t column);
+  size_t current_line() const { return batch_line_ + values_up_to_line_.size(); }
   std::string place_of(size_t line, size_t column) const;
 
   LineBuffer buffer_;
@@ -33,6 +36,9 @@ class TableReader : public ValueReader {
   std::vector<Number> values_;
   size_t batch_line_;                      // The number of the batch's first line.
   std::vector<size_t> values_up_to_line_;  // For each line of the batch that has been read.
+  bool is_matrix_;
+  size_t matrix_rows_ = 0;
+  size_t matrix_columns_;
   size_t empty_cells_ = 0;
   char decimal_mark_ = 0;  // The first one that was seen.
 };

@@ -81,4 +81,6 @@ std::string in_quotes(std::string_view text) {
 
 void print_note(std::string_view message) { std::cerr << concat("note: ", message, "\n"); }
 
+void print_warning(std::string_view message) { std::cerr << concat("warning: ", message, "\n"); }
+
 }  // namespace cudalabs

@@ -30,5 +30,6 @@ std::string in_quotes(std::string_view text);
 
 // One line on standard error.
 void print_note(std::string_view message);
+void print_warning(std::string_view message);
 
 }  // namespace cudalabs

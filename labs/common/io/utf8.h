@@ -1,4 +1,4 @@
-// UTF-8, one character at a time. All but append_utf8 works in device code too.
+// UTF-8, one character at a time. What takes no string works in device code too.
 #pragma once
 
 #include <cstddef>
@@ -45,6 +45,18 @@ constexpr Utf8Character decode_utf8(const uint8_t *bytes, size_t size) {
     high = 0xbf;
   }
   return {code, length, true};
+}
+
+// The first place from `at` on where a character starts, as decoding from byte 0 would find it.
+constexpr size_t next_utf8_start(const uint8_t *bytes, size_t size, size_t at) {
+  if (at >= size) return size;
+  for (size_t back = 1; back <= 3 && back <= at; ++back) {
+    const size_t lead = at - back;
+    if (is_continuation(bytes[lead])) continue;
+    const size_t end = lead + decode_utf8(bytes + lead, size - lead).length;
+    return end > at ? end : at;
+  }
+  return at;
 }
 
 inline Utf8Character decode_utf8(std::string_view text) {

@@ -7,7 +7,7 @@ CLANG_TIDY ?= $(call newest,clang-tidy)
 
 CODE := $(sort $(wildcard *.c *.cpp *.cu *.h) \
   $(shell find labs tests -name '*.cpp' -o -name '*.cu' -o -name '*.h' -o -name '*.cuh'))
-TYPED_PYTHON := $(shell find labs -name '*.py') $(wildcard tests/run_tests.py)
+TYPED_PYTHON := $(shell find labs -name '*.py') $(wildcard tests/*.py tests/speed/*.py)
 TIDIED := $(patsubst %.o,%.tidy,$(call objects_of,$(filter %.c %.cpp %.cu,$(CODE))))
 
 lint: lint-format lint-python lint-warnings

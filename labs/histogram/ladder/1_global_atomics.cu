@@ -16,7 +16,7 @@ __global__ void count_in_global_memory(const uint32_t *input, size_t height, siz
                                        size_t pitch, Totals *totals) {
   for (size_t row = blockIdx.x; row < height; row += gridDim.x) {
     for (size_t column = threadIdx.x; column < width; column += threads) {
-      atomicAdd(&totals->counts[input[row * pitch + column]], 1);
+      atomic_add(&totals->counts[input[row * pitch + column]], 1);
     }
   }
 }

@@ -4,8 +4,8 @@
 // Global atomics drop from one for each ID to one for each bin and block.
 //
 // Bottleneck: a thread asks for 4 bytes and waits. Too few are in flight to keep memory busy.
-#include "common/gpu/launch.cuh"
-#include "histogram/ladder/block_table.cuh"
+#include "common/gpu/block_table.cuh"
+#include "histogram/ladder/rungs.h"
 
 namespace cudalabs::histogram {
 namespace {
@@ -14,14 +14,14 @@ constexpr unsigned threads = 512;
 
 __global__ void count_in_shared_memory(const uint32_t *input, size_t height, size_t width,
                                        size_t pitch, Totals *totals) {
-  __shared__ BlockTable table;
+  __shared__ BlockTable<Totals::bins> table;
   table.clear();
   for (size_t row = blockIdx.x; row < height; row += gridDim.x) {
     for (size_t column = threadIdx.x; column < width; column += threads) {
       table.add(input[row * pitch + column]);
     }
   }
-  table.merge_into(totals);
+  table.merge_into(totals->counts);
 }
 
 }  // namespace

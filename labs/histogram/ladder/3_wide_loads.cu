@@ -14,10 +14,10 @@ constexpr unsigned threads = 1024;
 
 __global__ void __launch_bounds__(threads)
     count_widely(const uint32_t *input, size_t height, size_t width, size_t pitch, Totals *totals) {
-  __shared__ BlockTable table;
+  __shared__ BlockTable<Totals::bins> table;
   table.clear();
   count_rows_widely(input, height, width, pitch, table);
-  table.merge_into(totals);
+  table.merge_into(totals->counts);
 }
 
 }  // namespace

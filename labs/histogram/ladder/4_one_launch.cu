@@ -28,14 +28,15 @@ __device__ bool is_last_block(unsigned *finished_blocks) {
 __global__ void __launch_bounds__(threads)
     count_and_clamp(const uint32_t *input, size_t height, size_t width, size_t pitch,
                     Totals *totals, uint8_t *bins) {
-  __shared__ BlockTable table;
+  __shared__ BlockTable<Totals::bins> table;
   table.clear();
   count_rows_widely(input, height, width, pitch, table);
-  table.merge_into(totals);
+  table.merge_into(totals->counts);
 
   if (!is_last_block(&totals->finished_blocks)) return;
   for (unsigned bin = threadIdx.x; bin < Totals::bins; bin += threads) {
-    bins[bin] = min(atomicExch(&totals->counts[bin], 0), 255ULL);
+    bins[bin] = min(totals->counts[bin], uint64_t{UINT8_MAX});
+    totals->counts[bin] = 0;
   }
 }
 

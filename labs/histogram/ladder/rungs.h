@@ -16,7 +16,7 @@ Kernel one_launch;  // Its workspace is prepared by clear_totals.
 // The rungs' workspace: counters that are too wide to roll over, and are clamped at the end.
 struct Totals {
   static constexpr unsigned bins = HISTO_HEIGHT * HISTO_WIDTH;
-  unsigned long long counts[bins];
+  uint64_t counts[bins];
   unsigned finished_blocks;
 };
 

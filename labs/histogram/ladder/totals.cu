@@ -7,7 +7,7 @@ namespace {
 
 __global__ void clamp(const Totals *totals, uint8_t *bins) {
   const size_t bin = grid_thread();
-  if (bin < Totals::bins) bins[bin] = min(totals->counts[bin], 255ULL);
+  if (bin < Totals::bins) bins[bin] = min(totals->counts[bin], uint64_t{UINT8_MAX});
 }
 
 }  // namespace

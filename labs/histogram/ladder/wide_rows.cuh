@@ -1,14 +1,15 @@
 // Counting rows with 16-byte loads, which rung 3 introduces and rung 4 keeps.
 #pragma once
 
+#include "common/gpu/block_table.cuh"
 #include "common/gpu/wide_load.cuh"
-#include "histogram/ladder/block_table.cuh"
+#include "histogram/ladder/rungs.h"
 
 namespace cudalabs::histogram {
 
 // A wide load must be aligned, so a row is a head of up to 3 IDs, whole vectors, and a tail.
 __device__ inline void count_rows_widely(const uint32_t *input, size_t height, size_t width,
-                                         size_t pitch, BlockTable &table) {
+                                         size_t pitch, BlockTable<Totals::bins> &table) {
   for (size_t y = blockIdx.x; y < height; y += gridDim.x) {
     const uint32_t *row = input + y * pitch;
     const size_t head = min(width, size_t{elements_to_boundary(row)});

@@ -1,0 +1,45 @@
+// Lists, in order, the places that pass a test, with CUB's DeviceSelect::If.
+#pragma once
+
+#include <thrust/iterator/counting_iterator.h>
+
+#include <cub/device/device_select.cuh>
+#include <iterator>
+
+#include "common/gpu/launch.cuh"
+#include "search/keyword.h"
+
+namespace cudalabs::search {
+
+// An output iterator that drops what does not fit.
+struct BoundedOutput {
+  using iterator_category = std::random_access_iterator_tag;
+  using value_type = uint64_t;
+  using difference_type = ptrdiff_t;
+  using pointer = void;
+  using reference = BoundedOutput;
+
+  Matches matches;
+  size_t index = 0;
+
+  __host__ __device__ BoundedOutput operator+(size_t step) const { return {matches, index + step}; }
+  __device__ BoundedOutput operator[](size_t step) const { return *this + step; }
+  __device__ BoundedOutput operator*() const { return *this; }
+  __device__ BoundedOutput &operator=(uint64_t offset) {
+    if (index < matches.capacity) matches.offsets[index] = offset;
+    return *this;
+  }
+};
+
+// CUB keeps a few bytes for each thousand places or so.
+inline size_t select_scratch_bytes(size_t places) { return round_up(8192 + places / 16, 256); }
+
+template <class Test>
+cudaError_t select_places(size_t places, Test test, Matches matches, void *scratch,
+                          cudaStream_t stream) {
+  size_t scratch_bytes = select_scratch_bytes(places);
+  return cub::DeviceSelect::If(scratch, scratch_bytes, thrust::counting_iterator<uint64_t>(0),
+                               BoundedOutput{matches}, matches.total, places, test, stream);
+}
+
+}  // namespace cudalabs::search

@@ -1,0 +1,10 @@
+// The scalar reference: what every faster search must equal.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "search/keyword.h"
+
+// Finds every place where the keyword starts, overlapping matches included.
+void ref_search(const uint8_t *text, size_t size, Keyword keyword, Matches matches);

@@ -1,0 +1,6 @@
+// The scalar reference: what every faster product must equal.
+#pragma once
+
+#include "matmul/product.h"
+
+void ref_matmul(const Product &product);

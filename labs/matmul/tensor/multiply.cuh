@@ -1,0 +1,15 @@
+// Whole products on the tensor cores, from int32 to int32. The workspace holds Digits::bytes().
+#pragma once
+
+#include "matmul/tensor/digits.cuh"
+
+namespace cudalabs::matmul {
+
+// For any GPU from sm_75 on.
+cudaError_t multiply_with_mma(const Product &product, void *workspace, cudaStream_t stream);
+
+// For Hopper, in a program that was built for it.
+bool has_wgmma();
+cudaError_t multiply_with_wgmma(const Product &product, void *workspace, cudaStream_t stream);
+
+}  // namespace cudalabs::matmul

@@ -54,6 +54,7 @@ Targets
   make bench      time the variants against their peers and the floor
   make sanitize   compute-sanitizer's memcheck, racecheck, initcheck and synccheck
   make profile    Nsight Compute on the tuned kernel; the report goes to build/
+  make fuzz       libFuzzer on the file readers, for FUZZ_SECONDS (needs clang)
   make lint       formatting, clang-tidy, ruff and mypy, and a build with warnings as errors
   make format     reformat the sources
   make clean      remove all that was built

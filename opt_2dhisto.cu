@@ -4,6 +4,7 @@
 // - A block counts into eight copies of the table, so no input piles up on a bank (SharedCounts).
 // - Each global counter knows how many blocks have added to it, so one atomic both merges a bin and
 //   tells the last block to write it (add_across_grid).
+// - On a long input, blocks compare notes now and then, and stop reading once every bin is full.
 //
 // What remains is the time to read the input, and about a microsecond to merge.
 #include "opt_2dhisto.h"
@@ -16,10 +17,12 @@
 
 using namespace cudalabs;
 
+// Each bin needs a thread to merge it. With more bins, labs/histogram/engine/ takes over.
+#if HISTO_HEIGHT * HISTO_WIDTH <= 1024
+
 namespace {
 
 constexpr unsigned bin_count = HISTO_HEIGHT * HISTO_WIDTH;
-static_assert(bin_count <= tile_threads, "each bin needs a thread to merge it");
 
 // With eight copies, four lanes share four banks: no conflict is worse than four-way, which still
 // keeps up with memory. More copies only take longer to clear and to sum.
@@ -32,15 +35,26 @@ struct Workspace {
 };
 
 __global__ void __launch_bounds__(tile_threads, 1)
-    saturating_histogram(Tiling<uint32_t> input, uint8_t *bins, Workspace *workspace) {
+    saturating_histogram(Tiling<uint32_t> input, uint8_t *bins, Workspace *workspace,
+                         unsigned first_round) {
   __shared__ Table table;
   const unsigned bin = threadIdx.x;
-  const uint64_t count = count_tiles(input, &workspace->tile_queue, table);
+
+  // Clamping each block's share changes no result, and keeps the sum small.
+  uint32_t sent = 0;
+  const auto not_yet_sent = [&](uint64_t count) {
+    const uint32_t part = min(count, uint64_t{UINT8_MAX}) - sent;
+    sent += part;
+    return part;
+  };
+  const auto my_bin_is_open = [&](uint64_t count) {
+    return bin < bin_count && add_early(&workspace->sums[bin], not_yet_sent(count)) < UINT8_MAX;
+  };
+  const uint64_t count =
+      count_tiles(input, &workspace->tile_queue, table, first_round, my_bin_is_open);
   if (bin >= bin_count) return;
 
-  // Clamping each block's share first changes no result, and keeps the sum small.
-  const auto share = static_cast<uint32_t>(min(count, uint64_t{UINT8_MAX}));
-  const GridSum<uint32_t> sum = add_across_grid(&workspace->sums[bin], share);
+  const GridSum sum = add_across_grid(&workspace->sums[bin], not_yet_sent(count));
   if (sum.complete) bins[bin] = min(sum.value, UINT8_MAX);
 }
 
@@ -61,7 +75,15 @@ cudaError_t opt_2dhisto(const uint32_t *input, size_t height, size_t width, size
     return cudaErrorInvalidValue;
   }
   const Tiling<uint32_t> tiling(input, height, width, pitch);
-  saturating_histogram<<<tiling.blocks(), tile_threads, 0, stream>>>(
-      tiling, bins, static_cast<Workspace *>(workspace));
+  const unsigned blocks = tiling.blocks();
+  auto *state = static_cast<Workspace *>(workspace);
+  // A short input ends within its first round: there, comparing notes would cost more than it
+  // saves.
+  const bool may_stop = tiling.tiles() > 64 * blocks;
+  saturating_histogram<<<blocks, tile_threads, 0, stream>>>(tiling, bins, state,
+                                                            may_stop ? 2 : UINT32_MAX);
+  if (may_stop) RETURN_IF_FAILED(cudaMemsetAsync(&state->tile_queue, 0, sizeof(uint32_t), stream));
   return cudaGetLastError();
 }
+
+#endif

@@ -16,7 +16,7 @@ cudaError_t opt_2dhisto_prepare(void *workspace, size_t workspace_bytes, cudaStr
 // - Every pointer is a device pointer. The workspace is aligned to 16 bytes, is prepared, and
 //   serves one call at a time.
 // - Rows start `pitch` elements apart, at any alignment. What lies between them is never read.
-// - Every ID is below the number of bins.
+// - Every ID is below the number of bins. Reading may stop once every bin is full.
 // - The bins are overwritten, so they need no clearing.
 //
 // The work is queued on `stream`, and the call does not wait for it. A null pointer, a pitch below

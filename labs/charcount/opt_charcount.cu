@@ -25,7 +25,8 @@ __global__ void __launch_bounds__(tile_threads, 1)
     count_bytes(Tiling<uint8_t> text, uint64_t *counts, Workspace *workspace) {
   __shared__ SharedCounts<byte_values, warp_size> table;
   const unsigned byte = threadIdx.x;
-  const uint64_t share = count_tiles(text, &workspace->tile_queue, table);
+  const uint64_t share = count_tiles(text, &workspace->tile_queue, table, longest_round,
+                                     [](uint64_t) { return true; });
   if (byte >= byte_values) return;
 
   const GridSum sum = add_across_grid(&workspace->sums[byte], share);

@@ -19,13 +19,13 @@ Variant on_cpu(const char *name, decltype(ref_charcount) *count) {
 }
 
 Variant on_gpu(const char *name, Kernel *kernel, size_t (*workspace_bytes)() = nullptr,
-               decltype(Variant::prepare) prepare = nullptr) {
+               Prepare *prepare = nullptr) {
   const auto run = [kernel](const Call &call) {
     return kernel(call.input<uint8_t>(), size_of(call), call.output_as<uint64_t>(), call.workspace,
                   call.workspace_bytes, call.stream);
   };
   const auto bytes = [=](const Problem &) { return workspace_bytes ? workspace_bytes() : 0; };
-  return {name, Backend::cuda, run, bytes, prepare};
+  return {name, Backend::cuda, run, bytes, preparing_with(prepare)};
 }
 
 }  // namespace

@@ -66,6 +66,16 @@ Maker classic(size_t copies) {
 // One bin stays empty, so that no variant can stop early because every bin is full.
 uint32_t any_but_the_last(Random &random) { return random.below(bin_count - 1); }
 
+uint32_t any_bin(Random &random) { return random.below(bin_count); }
+
+// Only the very last ID reaches the last bin, so stopping early would lose it.
+std::unique_ptr<Problem> full_but_one(Random &random) {
+  const Grid grid(1, 70'000'000);
+  std::ranges::generate(grid.row(0), [&] { return any_but_the_last(random); });
+  grid.row(0).back() = bin_count - 1;
+  return problem(grid);
+}
+
 // In a plain table in shared memory, these all fall in the same bank.
 uint32_t multiple_of_32(Random &random) { return 32 * random.below(bin_count / 32); }
 
@@ -101,6 +111,11 @@ std::vector<Case> cases() {
       {"constant", full, constant(INPUT_HEIGHT, INPUT_WIDTH, bin_count / 2), all},
       {"one-bank", full, drawn(INPUT_HEIGHT, INPUT_WIDTH, multiple_of_32), all},
       {"classic-1g", huge, classic(16), fast},
+      {"full-but-one", huge, full_but_one},
+      {"all-saturate-1g",
+       huge,
+       drawn(16 * INPUT_HEIGHT, INPUT_WIDTH, any_bin),
+       {"cpu", "opt", "read"}},
       {"misaligned-large", huge, revealing(INPUT_HEIGHT, 3983, 4097, 1)},
   };
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "ref_2dhisto.h"
-
 namespace cudalabs::histogram {
 namespace {
 
@@ -31,22 +29,22 @@ uint32_t move(uint32_t position, int spread, int size, Drand48 &random) {
   return std::clamp(static_cast<int>(position) + distance, 0, size - 1);
 }
 
-uint32_t step_from(uint32_t id, Drand48 &random) {
-  const uint32_t low = move(id % (1U << HISTO_LOG), 2, HISTO_WIDTH, random);
-  const uint32_t high = move(id >> HISTO_LOG, 6, HISTO_HEIGHT, random);
-  return low | high << HISTO_LOG;
+uint32_t step_from(uint32_t id, BinLayout bins, Drand48 &random) {
+  const uint32_t low = move(id % (1U << bins.log), 2, bins.width, random);
+  const uint32_t high = move(id >> bins.log, 6, bins.height, random);
+  return low | high << bins.log;
 }
 
 }  // namespace
 
-Grid classic_input(size_t height, size_t width, int64_t seed) {
-  constexpr uint32_t middle = HISTO_WIDTH / 2 | HISTO_HEIGHT / 2 << HISTO_LOG;
+Grid classic_input(size_t height, size_t width, int64_t seed, BinLayout bins) {
+  const uint32_t middle = bins.width / 2 | bins.height / 2 << bins.log;
   Drand48 random(seed);
   Grid grid(height, width);
   for (size_t y = 0; y < height && width > 0; ++y) {
     const std::span<uint32_t> row = grid.row(y);
-    row[0] = y == 0 ? middle : step_from(grid.row(y - 1)[0], random);
-    for (size_t x = 1; x < width; ++x) row[x] = step_from(row[x - 1], random);
+    row[0] = y == 0 ? middle : step_from(grid.row(y - 1)[0], bins, random);
+    for (size_t x = 1; x < width; ++x) row[x] = step_from(row[x - 1], bins, random);
   }
   return grid;
 }

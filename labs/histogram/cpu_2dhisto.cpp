@@ -26,6 +26,7 @@ class SaturatingBins {
   }
 
   void add(std::span<const uint32_t> ids) {
+    if (next_open(0) == bin_count) return;  // Every bin is full, so there is no need to read.
     for (; ids.size() >= group_ids; ids = ids.subspan(group_ids)) add_group(ids.first<group_ids>());
     if (!ids.empty()) add_group(ids);
   }

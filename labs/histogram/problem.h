@@ -11,6 +11,7 @@
 namespace cudalabs::histogram {
 
 constexpr size_t bin_count = size_t{HISTO_HEIGHT} * HISTO_WIDTH;
+static_assert(HISTO_HEIGHT == 1 || HISTO_WIDTH == 1 << HISTO_LOG, "an ID must be its bin's number");
 using Bins = std::array<uint8_t, bin_count>;
 
 class HistogramProblem : public Problem {

@@ -2,6 +2,7 @@
 #include "common/gpu/cuda_only.h"
 #include "common/harness/read_floor.h"
 #include "histogram/cpu_2dhisto.h"
+#include "histogram/cub_peer.h"
 #include "histogram/lab.h"
 #include "histogram/ladder/rungs.h"
 #include "opt_2dhisto.h"
@@ -28,6 +29,14 @@ cudaError_t run_cpu(const Call &call) {
   return cudaSuccess;
 }
 
+cudaError_t run_cub(const Call &call) {
+  const Grid &grid = grid_of(call);
+  return CUDA_ONLY(cub_histogram)(
+      {SampleType::u32, call.inputs[0], nullptr, grid.width(), grid.height(), grid.pitch()},
+      {{bin_count}}, {.saturating = call.output_as<uint8_t>()}, call.workspace,
+      call.workspace_bytes, call.stream);
+}
+
 cudaError_t run_floor(const Call &call) {
   const Grid &grid = grid_of(call);
   return CUDA_ONLY(read_floor)(call.inputs[0], grid.height(), grid.width() * sizeof(uint32_t),
@@ -35,13 +44,14 @@ cudaError_t run_floor(const Call &call) {
 }
 
 Variant on_gpu(const char *name, Kernel *kernel, size_t (*workspace_bytes)(),
-               decltype(Variant::prepare) prepare = nullptr) {
+               Prepare *prepare = nullptr) {
   const auto run = [kernel](const Call &call) {
     const Grid &grid = grid_of(call);
     return kernel(call.input<uint32_t>(), grid.height(), grid.width(), grid.pitch(),
                   call.output_as<uint8_t>(), call.workspace, call.workspace_bytes, call.stream);
   };
-  return {name, Backend::cuda, run, [=](const Problem &) { return workspace_bytes(); }, prepare};
+  return {name, Backend::cuda, run, [=](const Problem &) { return workspace_bytes(); },
+          preparing_with(prepare)};
 }
 
 }  // namespace
@@ -51,12 +61,15 @@ std::vector<Variant> variants() {
       {"ref", Backend::cpu, run_reference},
       {"cpu", Backend::cpu, run_cpu},
       on_gpu("global-atomics", CUDA_ONLY(global_atomics), rung_workspace_bytes),
+#if BINS_FIT_A_BLOCK
       on_gpu("shared-atomics", CUDA_ONLY(shared_atomics), rung_workspace_bytes),
       on_gpu("wide-loads", CUDA_ONLY(wide_loads), rung_workspace_bytes),
       on_gpu("one-launch", CUDA_ONLY(one_launch), rung_workspace_bytes, CUDA_ONLY(clear_totals)),
+#endif
       on_gpu("opt", CUDA_ONLY(opt_2dhisto), CUDA_ONLY(opt_2dhisto_workspace_bytes),
              CUDA_ONLY(opt_2dhisto_prepare)),
-      on_gpu("cub", CUDA_ONLY(cub_histogram), CUDA_ONLY(cub_workspace_bytes)),
+      {"cub", Backend::cuda, run_cub,
+       [](const Problem &) { return CUDA_ONLY(cub_workspace_bytes)(bin_count, 0); }},
       {.name = "read", .backend = Backend::cuda, .run = run_floor, .is_floor = true},
   };
 }

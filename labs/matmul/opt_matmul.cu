@@ -20,12 +20,14 @@ namespace {
 constexpr double worth_digits = 220.0 * 220 * 220;
 constexpr double worth_wgmma = 1200.0 * 1200 * 1200;
 
-double multiplications(size_t m, size_t n, size_t k) { return 1.0 * m * n * k; }
-
-bool suits_tensor_cores(size_t m, size_t n, size_t k) {
-  const size_t matrix_bytes = (m * k + k * n + m * n) * sizeof(int32_t);
-  return multiplications(m, n, k) >= worth_digits &&
-         Digits::bytes(m, n, k) <= 2 * matrix_bytes + (size_t{32} << 20);
+// The side of the tensor cores' tiles, or 0 for the ordinary cores.
+unsigned choose_tile(size_t m, size_t n, size_t k) {
+  const double multiplications = 1.0 * m * n * k;
+  const size_t workspace_limit = 2 * (m * k + k * n + m * n) * sizeof(int32_t) + (size_t{32} << 20);
+  const auto fits = [&](unsigned tile) { return Digits::bytes(m, n, k, tile) <= workspace_limit; };
+  if (multiplications >= worth_wgmma && std::min(m, n) > mma_tile && fits(wgmma_tile))
+    return wgmma_tile;
+  return multiplications >= worth_digits && fits(mma_tile) ? mma_tile : 0;
 }
 
 bool is_valid(const Product &p) {
@@ -36,17 +38,18 @@ bool is_valid(const Product &p) {
 }  // namespace
 
 size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k) {
-  return suits_tensor_cores(m, n, k) ? Digits::bytes(m, n, k) : 0;
+  const unsigned tile = choose_tile(m, n, k);
+  return tile == 0 ? 0 : Digits::bytes(m, n, k, tile);
 }
 
 cudaError_t opt_matmul(const Product &product, void *workspace, size_t workspace_bytes,
                        cudaStream_t stream) {
   const size_t m = product.m, n = product.n, k = product.k;
   if (!is_valid(product)) return cudaErrorInvalidValue;
-  if (!suits_tensor_cores(m, n, k)) return multiply_thin(product, stream);
-  if (!holds(workspace, workspace_bytes, Digits::bytes(m, n, k))) return cudaErrorInvalidValue;
-
-  const bool fills_large_tiles = multiplications(m, n, k) >= worth_wgmma && std::min(m, n) > 64;
-  return fills_large_tiles && has_wgmma() ? multiply_with_wgmma(product, workspace, stream)
-                                          : multiply_with_mma(product, workspace, stream);
+  const unsigned tile = choose_tile(m, n, k);
+  if (tile == 0) return multiply_thin(product, stream);
+  if (!holds(workspace, workspace_bytes, Digits::bytes(m, n, k, tile)))
+    return cudaErrorInvalidValue;
+  return tile == wgmma_tile && has_wgmma() ? multiply_with_wgmma(product, workspace, stream)
+                                           : multiply_with_mma(product, workspace, stream);
 }

@@ -23,11 +23,9 @@ enum class Side { left, right };
 // As in NumPy, an array of one dimension is a row on the left and a column on the right.
 Matrix read_matrix(const std::string &path, ReadOptions options, Side side) {
   options.table.is_matrix = true;
-  const auto reader = open_values(path, options);
-  std::vector<int32_t> values;
-  const IntegerRange range{INT32_MIN, INT32_MAX, "for int32"};
-  while (read_integers(*reader, range, values)) {
-  }
+  const auto reader = open_values(InputFile(path), options);
+  std::vector<int32_t> values =
+      read_integers<int32_t>(*reader, {INT32_MIN, INT32_MAX, "for int32"});
   auto [lengths, fortran_order] = reader->shape();
   if (lengths.size() == 1) lengths.insert(side == Side::left ? lengths.begin() : lengths.end(), 1);
   if (lengths.size() != 2) {

@@ -41,11 +41,18 @@ class Verifier {
   }
 
  private:
+  // A warp's steps follow one another, so one long stint would hold up the whole search. Past a
+  // few matches' worth of steps, it spends all that there is.
+  __device__ uint64_t payment() const {
+    return steps_ > 2 * group_bits + 4 * keyword_.size / warp_size ? budget_.limit + 1
+                                                                   : steps_a_payment;
+  }
+
   __device__ bool rest_matches(const uint8_t *text) {
     const auto size = static_cast<unsigned>(keyword_.size);
     for (unsigned start = Window::filter_bytes; start < size; start += warp_size) {
       if (++steps_ % steps_a_payment == 0) {
-        gave_up_ = __any_sync(all_lanes, lane_ == 0 && !budget_.spend(steps_a_payment));
+        gave_up_ = __any_sync(all_lanes, lane_ == 0 && !budget_.spend(payment()));
       }
       const unsigned i = start + lane_;
       const bool differs = i < size && keyword_.fold(text[i]) != keyword_.fold(keyword_.bytes[i]);
@@ -98,9 +105,9 @@ cudaError_t opt_search(const uint8_t *text, size_t size, Keyword keyword, Matche
   }
   const AlignedText aligned(text, size);
   const MatchMasks marked(workspace, aligned.end);
-  // Enough to compare the whole text once, so matches that do not overlap never exhaust it.
+  // Enough to compare a quarter of the text, and a few whole matches.
   const Budget budget{static_cast<uint64_t *>(workspace) + mask_bytes(size) / sizeof(uint64_t),
-                      size / warp_size + steps_a_payment};
+                      (size / 4 + 4 * keyword.size) / warp_size + steps_a_payment};
   const bool needs_budget = keyword.size > Window::filter_bytes;
 
   if (needs_budget) RETURN_IF_FAILED(cudaMemsetAsync(budget.spent, 0, sizeof(uint64_t), stream));

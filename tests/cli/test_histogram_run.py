@@ -70,6 +70,12 @@ class Files(ProgramTest):
         self.refused(["run", path, "--output", path], "overwritten")
         self.assertEqual(path.read_text(), EXAMPLE)
 
+    def test_a_log_is_appended_to(self):
+        log = self.write("old\n")
+        with log.open("ab") as file:
+            self.call("run", "-", "--bins=6", "--output=/dev/fd/1", stdin=EXAMPLE, stdout=file)
+        self.assertEqual(log.read_text(), "old\n" + EXAMPLE_BINS)
+
     def test_a_failed_write(self):
         self.refused(["run", "-", "--output", "/dev/full"], "No space", status=3)
         self.refused(["run", "-", "--output", self.folder / "no/x"], "no/x", status=3)

@@ -85,6 +85,7 @@ class Matmul(OnCpu):
         self.assert_refuses("1 2 3\n4 5.5 6\n", "line 2, value 2", "5.5")
         self.assert_refuses("1 2 2147483648\n", "line 1, value 3", "int32")
         self.assert_refuses(",x,y\n0,1,2\n", "row labels")
+        self.assert_refuses("1,2,3\n,,\n4,5,6\n", "line 2", "empty")
         self.assert_refuses("", "empty")
         self.assert_refuses(npy([1] * 3, shape=(1, 1, 3)), "3 dimensions")
         self.assert_refuses(npy([1, 2, 2**31], "<u4", (1, 3)), "[0, 2]")

@@ -57,6 +57,12 @@ class Text(ReaderTest):
             self.assert_reads(table, "--column", "ID")
             self.assert_reads(table, "--column", 2)
         self.assert_reads(rows("Ann,{}\n"), "--column", 2)
+        self.assert_reads(rows("Ann {}\n"), "--column", 2)
+        self.assert_reads(rows("Ann,{}\nBob,\n"), "--column", 2)
+        self.assert_reads(rows("fix 12 # later,{}\n", "#,id\n"), "--column", "id")
+        self.assert_reads(rows("#ff0000,{}\n", "colour,id\n"), "--column=id", "--no-comments")
+        self.assert_reads(rows("9 {}\n", "# x id\n"), "--column", "id")
+        self.assert_reads(rows("Ann,9,{}\n", "name,2022,2023\n"), "--column", 2023)
         self.assert_reads(rows("{};9\n", "GRÖSSE;2020\n"), "--column", "grösse")
         self.assert_reads(rows("{},0\n", "id\n"), "--delimiter", ";")
 
@@ -64,6 +70,10 @@ class Text(ReaderTest):
         done = self.call("run", "-", "--column=b", "--bins=2", stdin="a,b\nx,\ny,1\nz\n")
         self.assertEqual(done.out, "0\t0\n1\t1\n")
         self.assertIn("skipped 2 empty cells", done.err)
+
+    def test_rows_that_pass_for_comments_are_reported(self):
+        done = self.call("run", "-", "--column=b", stdin="a,b\nx,1\n#y,1\n# a, b\n")
+        self.assertIn("skipped 1 comment", done.err)
 
     def test_errors_name_the_place_and_the_cause(self):
         self.assert_refuses("1 2\n\n3 1024\n", "line 3, value 2", "1024 is out of range")
@@ -88,6 +98,8 @@ class Text(ReaderTest):
         self.assert_refuses("id\n5,0\n3,0\n", "--delimiter")
         self.assert_refuses("id\n5\n1,000\n", "line 3", "header")
         self.assert_refuses('"1,000"\n', "thousands")
+        self.assert_refuses("1,000 2,000\n", "thousands")
+        self.assert_refuses("1,2\n3,4\n", "column 7", options=["--column", 7])
         self.assert_refuses("1.000;2\n", "thousands")
         self.assert_refuses("a,A\n1,2\n", "2 columns are named", options=["--column", "a"])
 

@@ -11,19 +11,25 @@ struct GridSum {
   bool complete;  // True for exactly one caller: the last.
 };
 
+// The counter's top 12 bits count the callers, and the sum must fit the rest.
+template <class Word>
+constexpr Word one_caller = Word{1} << (8 * sizeof(Word) - 12);
+
+// Adds part of a block's share ahead of add_across_grid, and returns the sum so far.
+template <class Word>
+__device__ Word add_early(Word *counter, Word part) {
+  return (atomic_add(counter, part) + part) % one_caller<Word>;
+}
+
 // One thread of every block adds its `share` to `counter`, which is zero before and after.
-//
-// The counter's top 12 bits count the callers, so the atomic that adds a share also says whether it
-// was the last. The grid has fewer than 4096 blocks, and the sum fits the remaining bits.
+// The atomic that adds a share also says whether it was the last, of fewer than 4096 blocks.
 template <class Word>
 __device__ GridSum<Word> add_across_grid(Word *counter, Word share) {
-  constexpr Word one_caller = Word{1} << (8 * sizeof(Word) - 12);
-
-  const Word mine = one_caller + share;
+  const Word mine = one_caller<Word> + share;
   const Word sum = atomic_add(counter, mine) + mine;
-  const bool complete = sum / one_caller == gridDim.x;
+  const bool complete = sum / one_caller<Word> == gridDim.x;
   if (complete) *counter = 0;
-  return {sum % one_caller, complete};
+  return {sum % one_caller<Word>, complete};
 }
 
 }  // namespace cudalabs

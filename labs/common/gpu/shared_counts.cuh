@@ -36,13 +36,16 @@ class SharedCounts {
   alignas(uint4) uint32_t counts_[Bins][Copies];
 };
 
-// Counts every tile that this block gets. Thread number `b` returns the block's count of bin `b`.
-template <class T, unsigned Bins, unsigned Copies>
-__device__ uint64_t count_tiles(const Tiling<T> &input, uint32_t *queue_counter,
-                                SharedCounts<Bins, Copies> &table) {
-  // The table is emptied into 64-bit registers long before its 32-bit counters could wrap.
-  constexpr unsigned tiles_a_round = 512;
+// The table is emptied into 64-bit registers after each round of tiles, long before it could wrap.
+constexpr unsigned longest_round = 512;
 
+// Counts the tiles that this block gets. Thread number `b` returns the block's count of bin `b`.
+//
+// Rounds start at `round` tiles and grow. Between them, every thread calls `go_on` with its count
+// so far. If that says no, the block stops, and leaves the queue's counter above zero.
+template <class T, unsigned Bins, unsigned Copies, class GoOn>
+__device__ uint64_t count_tiles(const Tiling<T> &input, uint32_t *queue_counter,
+                                SharedCounts<Bins, Copies> &table, unsigned round, GoOn go_on) {
   const auto add = [&](T bin) { table.add(bin); };
   const auto my_total = [&] { return threadIdx.x < Bins ? table.total(threadIdx.x) : 0; };
 
@@ -52,12 +55,13 @@ __device__ uint64_t count_tiles(const Tiling<T> &input, uint32_t *queue_counter,
   input.read_edges(add);
 
   uint64_t count = 0;
-  for (unsigned tiles = 1; reader.read_tile(add); ++tiles) {
-    if (tiles % tiles_a_round != 0) continue;
+  for (unsigned left = round; reader.read_tile(add);) {
+    if (--left > 0) continue;
     __syncthreads();
     count += my_total();
-    __syncthreads();
+    if (!__syncthreads_or(go_on(count))) return count;
     table.clear();  // The barrier in read_tile comes between this and the next add.
+    left = round = min(4 * round, longest_round);
   }
   __syncthreads();
   return count + my_total();

@@ -22,7 +22,8 @@ class Tiling {
  public:
   Tiling(const T *data, size_t size) : Tiling(data, 1, size, size) {}
 
-  Tiling(const T *data, size_t height, size_t width, size_t pitch)
+  // Without `wide`, every element is an edge.
+  Tiling(const T *data, size_t height, size_t width, size_t pitch, bool wide = true)
       : data_(data), height_(height), pitch_(pitch) {
     if (height > 1 && pitch == width) {  // Rows without padding are one long row.
       width *= height;
@@ -30,7 +31,7 @@ class Tiling {
     }
     const bool rows_start_alike = height_ == 1 || pitch % per_vector == 0;
     const size_t longest_head = rows_start_alike ? elements_to_boundary(data) : per_vector - 1;
-    const bool has_body = width >= longest_head + line_threads * per_vector;
+    const bool has_body = wide && width >= longest_head + line_threads * per_vector;
     row_vectors_ = has_body ? (width - longest_head) / per_vector : 0;
     row_edges_ = width - row_vectors_ * per_vector;
     row_lines_ = std::max<size_t>(1, ceil_div(row_vectors_, line_vectors));
@@ -43,7 +44,7 @@ class Tiling {
 
   unsigned blocks() const { return std::min(tiles_, multiprocessor_count()); }
 
-  __device__ uint32_t tiles() const { return tiles_; }
+  __host__ __device__ uint32_t tiles() const { return tiles_; }
 
   // Starts to load this thread's vectors of a tile, and marks those that exist.
   __device__ void load(uint32_t tile, uint4 (&vectors)[tile_loads],

@@ -78,6 +78,7 @@ Exit bench(const Lab &lab, const Options &options) {
     if (selection.has_gpu) floor_time = measure(floor, *problem, batches);
 
     for (const Variant *variant : variants) {
+      if (!variant->accepts(*problem)) continue;
       try {
         const Measurement time =
             variant == &floor && floor_time ? *floor_time : measure(*variant, *problem, batches);

@@ -69,6 +69,7 @@ Exit check(const Lab &lab, const Options &options) {
   for (const Case *test_case : chosen) {
     const Exam exam(*test_case, options);
     for (size_t i = 0; i < tallies.size(); ++i) {
+      if (!exam.is_for(*selection.variants[i])) continue;
       if (!selection.can_run(*selection.variants[i])) {
         ++tallies[i].skipped;
       } else if (const Fault fault = exam.find_fault(*selection.variants[i])) {

@@ -10,6 +10,8 @@ class Exam {
  public:
   Exam(const Case &test_case, const Options &options);
 
+  bool is_for(const Variant &variant) const { return variant.accepts(*first_); }
+
   // Calls the variant on the case, and again on other data in the same buffers. A fault comes with
   // the command that reproduces it.
   Fault find_fault(const Variant &variant) const;

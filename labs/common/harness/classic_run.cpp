@@ -58,7 +58,9 @@ Fault ClassicRun::find_fault(const Trial &trial) const {
                   "; to reproduce: ", options_.command_line());
   }
   for (const Case *untimed : untimed_cases_) {
-    if (Fault fault = Exam(*untimed, options_).find_fault(variant_)) return fault;
+    const Exam exam(*untimed, options_);
+    if (!exam.is_for(variant_)) continue;
+    if (Fault fault = exam.find_fault(variant_)) return fault;
   }
   return std::nullopt;
 }

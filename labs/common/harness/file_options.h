@@ -7,7 +7,10 @@
 namespace cudalabs {
 
 Option column_option();
+Option channel_option();
 Option delimiter_option();
+Option no_comments_option();
+Option dtype_option();
 
 ReadOptions read_options(const Options &options);
 

@@ -77,9 +77,20 @@ struct Variant {
   Backend backend = Backend::cpu;
   std::function<cudaError_t(const Call &)> run;
   std::function<size_t(const Problem &)> workspace_bytes = nullptr;
-  cudaError_t (*prepare)(void *workspace, size_t workspace_bytes, cudaStream_t) = nullptr;
+  std::function<cudaError_t(const Call &)> prepare = nullptr;  // Once, before any data is there.
+  std::function<bool(const Problem &)> accepts = [](const Problem &) { return true; };
   bool is_floor = false;  // It does less than the job, so it is timed but has no result to check.
 };
+
+using Prepare = cudaError_t(void *workspace, size_t workspace_bytes, cudaStream_t);
+
+// Fits an entry point's own function, if it has one, to Variant::prepare.
+inline decltype(Variant::prepare) preparing_with(Prepare *prepare) {
+  if (prepare == nullptr) return nullptr;
+  return [prepare](const Call &call) {
+    return prepare(call.workspace, call.workspace_bytes, call.stream);
+  };
+}
 
 enum class Size {
   quick,  // Part of every verdict, and small enough for the sanitizers.

@@ -57,11 +57,8 @@ int64_t integer_argument(std::string_view what, std::string_view text, int64_t l
 std::vector<size_t> sides_argument(std::string_view what, std::string_view text, int64_t low,
                                    int64_t high) {
   std::vector<size_t> sides;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find_first_of("xX", start), text.size());
-    sides.push_back(integer_argument(what, text.substr(start, end - start), low, high));
-    start = end + 1;
-  }
+  for (const std::string &side : split(text, 'x'))
+    sides.push_back(integer_argument(what, side, low, high));
   return sides;
 }
 

@@ -21,7 +21,8 @@ Station::Station(const Variant &variant, const Problem &largest)
   for (const Input &input : largest.inputs())
     inputs_.push_back(Memory::on_device(input.bytes.size()));
   if (variant.prepare != nullptr) {
-    check_cuda(variant.prepare(workspace_.data(), workspace_.size(), stream_->get()),
+    check_cuda(variant.prepare(
+                   {&largest, {}, nullptr, workspace_.data(), workspace_.size(), stream_->get()}),
                "preparing the workspace");
   }
 }

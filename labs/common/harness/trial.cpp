@@ -37,8 +37,7 @@ Trial::Trial(const Variant &variant, const Problem &problem, TrialPlan plan)
   if (plan.guarded) workspace_.fill(poison);
   load(problem);
   if (variant.prepare != nullptr) {
-    check_cuda(variant.prepare(call_.workspace, call_.workspace_bytes, call_.stream),
-               "preparing the workspace");
+    check_cuda(variant.prepare(call_), "preparing the workspace");
   }
 }
 

@@ -9,8 +9,6 @@
 namespace cudalabs {
 namespace {
 
-constexpr size_t batch_values = 1 << 18;
-
 // Picks the alternative of Batch that matches `type`.
 template <size_t Index = 0>
 Batch view_as(const ElementType &type, std::span<const std::byte> bytes) {
@@ -38,40 +36,58 @@ float from_half(uint16_t bits) {
 std::optional<ElementType> ElementType::from_code(std::string_view code) {
   const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-  if (code == "b1") return ElementType{'u', 1};
-  for (const char *known : {"u1", "i1", "u2", "i2", "f2", "u4", "i4", "f4", "u8", "i8", "f8"}) {
-    if (code == known) return ElementType{code[0], static_cast<size_t>(code[1] - '0'), order};
+  if (code == "b1" || code == "bool") return ElementType{'u', 1};
+  constexpr std::pair<const char *, const char *> known[] = {
+      {"u1", "uint8"},   {"u2", "uint16"},  {"u4", "uint32"}, {"u8", "uint64"},
+      {"i1", "int8"},    {"i2", "int16"},   {"i4", "int32"},  {"i8", "int64"},
+      {"f2", "float16"}, {"f4", "float32"}, {"f8", "float64"}};
+  for (const auto &[letters, name] : known) {
+    if (code == letters || code == name)
+      return ElementType{letters[0], static_cast<size_t>(letters[1] - '0'), order};
   }
   return std::nullopt;
 }
 
 ArrayReader::ArrayReader(InputFile file, ArrayFormat format)
-    : file_(std::move(file)), format_(std::move(format)) {
+    : file_(std::move(file)), format_(std::move(format)), total_(1) {
   for (const uint64_t length : format_.shape.lengths) {
-    if (__builtin_mul_overflow(total_, length, &total_) || total_ > uint64_t{1} << 60) {
+    if (__builtin_mul_overflow(*total_, length, &*total_) || *total_ > uint64_t{1} << 60) {
       throw BadInput(name(), ": its header claims more values than any file holds");
     }
   }
   const auto held = file_.bytes_left();
-  if (held && *held < total_ * format_.type.bytes) fail_truncated(*held);
+  if (held && *held < *total_ * format_.type.bytes) fail_truncated(*held);
+}
+
+ArrayReader::ArrayReader(InputFile file, ElementType type)
+    : file_(std::move(file)), format_{type, {}} {
+  check_bare_size(file_.bytes_left().value_or(0));
+}
+
+void ArrayReader::read_batch() {
+  const size_t value_bytes = format_.type.bytes;
+  batch_start_ = batch_end_;
+  const size_t wanted =
+      std::min(format_.shape.batch_size(), total_.value_or(UINT64_MAX) - batch_start_);
+  bytes_.resize(wanted * value_bytes);
+  bytes_.resize(file_.read(bytes_.data(), bytes_.size()));
+  batch_end_ += bytes_.size() / value_bytes;
+
+  const uint64_t bytes_so_far = batch_start_ * value_bytes + bytes_.size();
+  if (!total_) return check_bare_size(bytes_so_far);
+  if (batch_end_ < batch_start_ + wanted) fail_truncated(bytes_so_far);
+  if (wanted > 0) return;
+  const std::string rest = file_.read(16);
+  if (rest.size() > 2 || rest.find_first_not_of("\r\n") != std::string::npos) {
+    throw BadInput(name(), ": more data follows the ", count_of(*total_, "value"),
+                   " that its header announces");
+  }
 }
 
 std::optional<Batch> ArrayReader::next() {
+  read_batch();
+  if (bytes_.empty()) return std::nullopt;
   const ElementType &type = format_.type;
-  if (batch_end_ == total_) {
-    const std::string rest = file_.read(16);
-    if (rest.size() > 2 || rest.find_first_not_of("\r\n") != std::string::npos) {
-      throw BadInput(name(), ": more data follows the ", count_of(total_, "value"),
-                     " that its header announces");
-    }
-    return std::nullopt;
-  }
-  batch_start_ = batch_end_;
-  batch_end_ = std::min(total_, batch_start_ + batch_values);
-  bytes_.resize((batch_end_ - batch_start_) * type.bytes);
-  const size_t got = file_.read(bytes_.data(), bytes_.size());
-  if (got < bytes_.size()) fail_truncated(batch_start_ * type.bytes + got);
-
   if (type.order != std::endian::native && type.bytes > 1) {
     for (size_t at = 0; at < bytes_.size(); at += type.bytes) {
       std::ranges::reverse(std::span(bytes_).subspan(at, type.bytes));
@@ -85,26 +101,19 @@ std::optional<Batch> ArrayReader::next() {
   return Batch(std::span<const float>(widened_));
 }
 
-std::vector<uint64_t> ArrayReader::coordinates(size_t index) const {
-  const size_t rank = format_.shape.lengths.size();
-  std::vector<uint64_t> result(rank);
-  uint64_t rest = batch_start_ + index;
-  for (size_t i = 0; i < rank; ++i) {
-    const size_t axis = format_.shape.fortran_order ? i : rank - 1 - i;
-    result[axis] = rest % format_.shape.lengths[axis];
-    rest /= format_.shape.lengths[axis];
-  }
-  return result;
+std::string ArrayReader::place(size_t index) const {
+  return concat(name(), ": ",
+                (total_ ? format_.shape : Shape{{UINT64_MAX}}).index_text(batch_start_ + index));
 }
 
-std::string ArrayReader::place(size_t index) const {
-  std::vector<std::string> parts;
-  for (const uint64_t coordinate : coordinates(index)) parts.push_back(std::to_string(coordinate));
-  return concat(name(), ": index [", join(parts, ", "), "]");
+void ArrayReader::check_bare_size(uint64_t bytes) const {
+  if (bytes % format_.type.bytes == 0) return;
+  throw BadInput(name(), ": is truncated, or of another type: its ", bytes,
+                 " bytes are not whole values of ", format_.type.bytes);
 }
 
 void ArrayReader::fail_truncated(uint64_t bytes_held) const {
-  throw BadInput(name(), ": is truncated: its header announces ", total_ * format_.type.bytes,
+  throw BadInput(name(), ": is truncated: its header announces ", *total_ * format_.type.bytes,
                  " bytes of data, but ", bytes_held, " follow");
 }
 

@@ -14,7 +14,8 @@ struct ElementType {
   size_t bytes;
   std::endian order = std::endian::little;
 
-  // Reads a code such as "<i4". Nothing if it is not a type that we read.
+  // Reads a code such as "<i4", or a name such as "int32". Nothing if it is not a type that we
+  // read.
   static std::optional<ElementType> from_code(std::string_view code);
 };
 
@@ -27,21 +28,25 @@ struct ArrayFormat {
 class ArrayReader : public ValueReader {
  public:
   ArrayReader(InputFile file, ArrayFormat format);
+  // Bare values, up to the end of the file.
+  ArrayReader(InputFile file, ElementType type);
 
   std::optional<Batch> next() override;
   std::string place(size_t index) const override;
   Shape shape() const override { return format_.shape; }
 
  protected:
-  const std::string &name() const { return file_.name(); }
-  std::vector<uint64_t> coordinates(size_t index) const;
+  uint64_t batch_start() const { return batch_start_; }
 
  private:
+  const std::string &name() const { return file_.name(); }
+  void read_batch();
+  void check_bare_size(uint64_t bytes) const;
   [[noreturn]] void fail_truncated(uint64_t bytes_held) const;
 
   InputFile file_;
   ArrayFormat format_;
-  uint64_t total_ = 1;
+  std::optional<uint64_t> total_;  // Unknown for bare values.
   uint64_t batch_start_ = 0;
   uint64_t batch_end_ = 0;
   std::vector<std::byte> bytes_;

@@ -8,12 +8,13 @@
 #include <cstring>
 
 #include "common/errors.h"
+#include "common/io/progress.h"
 #include "common/io/text.h"
 
 namespace cudalabs {
 
-InputFile::InputFile(const std::string &path)
-    : name_(path == "-" ? "standard input" : printable(path)),
+InputFile::InputFile(const std::string &path, const std::string &name)
+    : name_(path == "-" ? "standard input" : printable(name.empty() ? path : name)),
       file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"),
             [](FILE *file) { return file == stdin ? 0 : std::fclose(file); }) {
   struct stat status{};
@@ -26,6 +27,7 @@ InputFile::InputFile(const std::string &path)
     size_ = status.st_size;
     position_ = std::max<off_t>(ftello(file_.get()), 0);
   }
+  Progress::expect(bytes_left());
 }
 
 std::optional<uint64_t> InputFile::bytes_left() const {
@@ -47,12 +49,19 @@ size_t InputFile::read(void *buffer, size_t size) {
   peeked_.erase(0, done);
   done += read_from_system(bytes + done, size - done);
   position_ += done;
+  Progress::advance(done);
   return done;
 }
 
 std::string InputFile::read(size_t size) {
   std::string bytes(size, '\0');
   bytes.resize(read(bytes.data(), size));
+  return bytes;
+}
+
+std::string InputFile::read_all() {
+  std::string bytes = read(bytes_left().value_or(0));
+  for (std::string more; !(more = read(1 << 16)).empty();) bytes += more;
   return bytes;
 }
 

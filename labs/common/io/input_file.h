@@ -15,7 +15,9 @@ namespace cudalabs {
 class InputFile {
  public:
   // "-" is standard input.
-  explicit InputFile(const std::string &path);
+  explicit InputFile(const std::string &path) : InputFile(path, "") {}
+  // With a name for messages, unless that is empty.
+  InputFile(const std::string &path, const std::string &name);
 
   // As messages show it.
   const std::string &name() const { return name_; }
@@ -29,6 +31,7 @@ class InputFile {
   // Returns less than `size` only at the end.
   size_t read(void *buffer, size_t size);
   std::string read(size_t size);
+  std::string read_all();
 
   // Reads exactly `size` of the bytes_left(), from `skipped` bytes on, and leaves them unread.
   // Several threads may do this at once.

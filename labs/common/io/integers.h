@@ -28,23 +28,28 @@ struct IntegerRange {
   }
 };
 
-// Appends the reader's next batch to `integers`, or returns false at the end. A value that is not
-// in `range` throws BadInput, with the value and its place.
+// Throws BadInput, with the value and its place, unless value `index` of the reader's latest batch
+// is in `range`. `advice` follows the message about a fraction.
+template <class T>
+void require_in(const IntegerRange &range, T value, const ValueReader &reader, size_t index,
+                const char *advice = "") {
+  if (range.contains(value)) [[likely]]
+    return;
+  throw BadInput(reader.place(index), ": ", shortest_text(value),
+                 value == std::trunc(value) ? " is out of range " + range.meaning
+                                            : concat(" is not an integer", advice));
+}
+
+// Every value that is left.
 template <class Integer>
-bool read_integers(ValueReader &reader, const IntegerRange &range, std::vector<Integer> &integers) {
-  const std::optional<Batch> batch = reader.next();
-  if (!batch) return false;
+std::vector<Integer> read_integers(ValueReader &reader, const IntegerRange &range) {
+  std::vector<Integer> integers;
   const auto append = [&](auto values) {
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (range.contains(values[i])) continue;
-      const bool is_whole = values[i] == std::trunc(values[i]);
-      throw BadInput(reader.place(i), ": ", shortest_text(values[i]),
-                     is_whole ? " is out of range " + range.meaning : " is not an integer");
-    }
+    for (size_t i = 0; i < values.size(); ++i) require_in(range, values[i], reader, i);
     integers.insert(integers.end(), values.begin(), values.end());
   };
-  std::visit(append, *batch);
-  return true;
+  while (const std::optional<Batch> batch = reader.next()) std::visit(append, *batch);
+  return integers;
 }
 
 }  // namespace cudalabs

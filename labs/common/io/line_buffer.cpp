@@ -54,7 +54,8 @@ bool LineBuffer::extend() {
       if (!text_.ends_with('\n')) text_ += '\n';
     }
     if (text_.find('\0', fresh) != std::string::npos) {
-      throw BadInput(name(), ": is binary data, not text or a format that this program reads");
+      throw BadInput(
+          name(), ": is binary data, not text or a known format; for bare numbers, give --dtype");
     }
     if (text_.find('\r', fresh) != std::string::npos) {
       for (size_t i = fresh; i + 1 < text_.size(); ++i) {  // Old Macs end a line with \r alone.

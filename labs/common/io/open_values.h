@@ -3,15 +3,19 @@
 
 #include <memory>
 
+#include "common/io/array_reader.h"
 #include "common/io/table_layout.h"
-#include "common/io/value_reader.h"
 
 namespace cudalabs {
 
 struct ReadOptions {
   TableOptions table;
+  std::vector<std::string> channels;
+  std::optional<ElementType> raw_type;  // The file is bare values of this type.
+  bool reals = false;                   // Text is read as doubles instead of integers.
 };
 
-std::unique_ptr<ValueReader> open_values(const std::string &path, const ReadOptions &options);
+// With several columns or channels picked, their values come side by side.
+std::unique_ptr<ValueReader> open_values(InputFile file, const ReadOptions &options);
 
 }  // namespace cudalabs

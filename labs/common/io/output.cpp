@@ -39,7 +39,7 @@ mode_t mode_for(const std::string &path) {
 }  // namespace
 
 Output::Output(const std::optional<std::string> &path, const std::vector<std::string> &inputs) {
-  if (!path || *path == "-" || *path == "/dev/stdout") {
+  if (!path || *path == "-") {
     descriptor_ = dup(STDOUT_FILENO);
     return;
   }
@@ -50,6 +50,12 @@ Output::Output(const std::optional<std::string> &path, const std::vector<std::st
     if (fs::equivalent(input == "-" ? "/dev/stdin" : input, *path, ignored)) {
       throw BadInput(name_, ": is an input too, and would be overwritten");
     }
+  }
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {  // It may be a log that is appended to.
+    if (!path->starts_with("/dev/") || !fs::equivalent(*path, concat("/dev/fd/", stream), ignored))
+      continue;
+    descriptor_ = dup(stream);
+    return;
   }
   const fs::file_status status = fs::status(*path, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {

@@ -1,22 +1,13 @@
-#include "common/io/pnm.h"
-
 #include <algorithm>
 #include <cctype>
 
 #include "common/errors.h"
 #include "common/io/array_reader.h"
+#include "common/io/image.h"
 #include "common/io/text.h"
 
 namespace cudalabs {
 namespace {
-
-struct Header {
-  uint64_t width, height, max_value;
-
-  std::string place(const std::string &file, uint64_t sample) const {
-    return concat(file, ": row ", sample / width, ", column ", sample % width);
-  }
-};
 
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }
 
@@ -37,7 +28,7 @@ std::optional<uint64_t> read_number(InputFile &file) {
   return std::stoull(word);
 }
 
-Header read_header(InputFile &file) {
+Image read_header(InputFile &file, const char *channels) {
   const auto field = [&](const char *name, uint64_t high) {
     const auto value = read_number(file);
     if (!value) throw BadInput(file.name(), ": is truncated before its ", name);
@@ -46,71 +37,72 @@ Header read_header(InputFile &file) {
     }
     return *value;
   };
-  return {field("width", INT32_MAX), field("height", INT32_MAX),
-          field("maximum value", UINT16_MAX)};
+  return {file.name(), field("width", 1 << 30), field("height", 1 << 30), channels,
+          field("maximum value", UINT16_MAX) + 1};
 }
 
 class PlainSamples : public ValueReader {
  public:
-  PlainSamples(InputFile file, const Header &header) : file_(std::move(file)), header_(header) {}
+  PlainSamples(InputFile file, Image image) : file_(std::move(file)), image_(std::move(image)) {
+    if (file_.bytes_left().value_or(UINT64_MAX) < 2 * image_.samples() - 1) {
+      throw BadInput(image_.name, ": is truncated: it is too short for ", image_.samples(),
+                     " samples");
+    }
+  }
 
   std::optional<Batch> next() override {
-    const uint64_t total = header_.width * header_.height;
     batch_start_ += samples_.size();
-    samples_.resize(std::min<uint64_t>(total - batch_start_, 1 << 16));
-    for (uint64_t &sample : samples_) {
+    samples_.resize(
+        std::min<uint64_t>(image_.samples() - batch_start_, image_.channels.size() << 16));
+    for (size_t i = 0; i < samples_.size(); ++i) {
       const auto value = read_number(file_);
-      if (!value) throw BadInput(place(&sample - samples_.data()), ": the image is truncated here");
-      sample = *value;
+      if (!value) throw BadInput(place(i), ": the image is truncated here");
+      if (*value >= image_.levels)
+        throw BadInput(place(i), ": ", *value, " is above the image's maximum value");
+      samples_[i] = *value;
     }
-    if (!samples_.empty()) return Batch(std::span<const uint64_t>(samples_));
-    if (read_number(file_)) throw BadInput(file_.name(), ": more data follows the image");
+    if (!samples_.empty()) return Batch(std::span<const uint16_t>(samples_));
+    if (read_number(file_)) throw BadInput(image_.name, ": more data follows the image");
     return std::nullopt;
   }
 
-  std::string place(size_t index) const override {
-    return header_.place(file_.name(), batch_start_ + index);
-  }
-  Shape shape() const override { return {{header_.height, header_.width}}; }
-  std::optional<size_t> levels() const override { return header_.max_value + 1; }
+  std::string place(size_t index) const override { return image_.place(batch_start_ + index); }
+  const Image *image() const override { return &image_; }
 
  private:
   InputFile file_;
-  Header header_;
+  Image image_;
   uint64_t batch_start_ = 0;
-  std::vector<uint64_t> samples_;
+  std::vector<uint16_t> samples_;
 };
 
 class BinarySamples : public ArrayReader {
  public:
-  BinarySamples(InputFile file, const Header &header)
+  BinarySamples(InputFile file, const Image &image)
       : ArrayReader(std::move(file),
-                    {{'u', header.max_value > UINT8_MAX ? 2U : 1U, std::endian::big},
-                     {{header.width * header.height}}}),
-        header_(header) {}
+                    ArrayFormat{{'u', image.levels > 256 ? 2U : 1U, std::endian::big},
+                                {{image.height, image.width, image.channels.size()}}}),
+        image_(image) {}
 
-  std::string place(size_t index) const override {
-    return header_.place(name(), coordinates(index)[0]);
-  }
-  Shape shape() const override { return {{header_.height, header_.width}}; }
-  std::optional<size_t> levels() const override { return header_.max_value + 1; }
+  std::string place(size_t index) const override { return image_.place(batch_start() + index); }
+  const Image *image() const override { return &image_; }
 
  private:
-  Header header_;
+  Image image_;
 };
 
 }  // namespace
 
-bool starts_as_pgm(std::string_view start) {
-  return (start.starts_with("P2") || start.starts_with("P5")) && start.size() > 2 &&
+bool starts_as_pnm(std::string_view start) {
+  return start.size() > 2 && start[0] == 'P' && start.find_first_of("2356") == 1 &&
          (is_space(start[2]) || start[2] == '#');
 }
 
-std::unique_ptr<ValueReader> open_pgm(InputFile file) {
-  const bool is_plain = file.read(2) == "P2";
-  const Header header = read_header(file);
-  if (is_plain) return std::make_unique<PlainSamples>(std::move(file), header);
-  return std::make_unique<BinarySamples>(std::move(file), header);
+std::unique_ptr<ValueReader> open_pnm(InputFile file) {
+  const char kind = file.read(2)[1];
+  const Image image = read_header(file, kind == '2' || kind == '5' ? "y" : "rgb");
+  if (kind < '5') return std::make_unique<PlainSamples>(std::move(file), image);
+  return std::make_unique<BinarySamples>(std::move(file), image);
 }
 
 }  // namespace cudalabs

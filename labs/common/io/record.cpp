@@ -22,15 +22,16 @@ bool is_spreadsheet_error(std::string_view text) {
 bool starts_comment(std::string_view lines, size_t hash) {
   if (is_spreadsheet_error(lines.substr(hash))) return false;
   std::string_view before = trim(lines.substr(0, hash));
-  if (before.empty()) return true;
+  if (before.empty())
+    return lines[hash + 1] != ',' && lines[hash + 1] != ';';  // Or a column's name.
   if (!is_blank(lines[hash - 1])) return false;
   if (before.ends_with(',') || before.ends_with(';')) {
     if (lines[hash + 1] != ' ') return false;  // Perhaps a cell such as #ff0000.
     before.remove_suffix(1);
   }
-  const size_t word = before.find_last_of(" \t,;|") + 1;
-  // In "Room 5 #2" the number is part of a text.
-  return is_number(before.substr(word)) && (lines[hash + 1] == ' ' || is_digit(before[0]));
+  // In "fix 12 # later", the number is part of a text.
+  const std::string_view cell = trim(before.substr(before.find_last_of("\t,;|") + 1));
+  return is_number(cell.substr(0, cell.find(' '))) && is_number(cell.substr(cell.rfind(' ') + 1));
 }
 
 size_t find_closing_quote(std::string_view lines, size_t opening) {
@@ -41,7 +42,8 @@ size_t find_closing_quote(std::string_view lines, size_t opening) {
 
 }  // namespace
 
-size_t split_record(std::string_view lines, char delimiter, std::vector<Cell> &cells) {
+size_t split_record(std::string_view lines, Dialect dialect, std::vector<Cell> &cells) {
+  const char delimiter = dialect.delimiter;
   const auto is_delimiter = [&](char c) { return delimiter == ' ' ? is_blank(c) : c == delimiter; };
   cells.clear();
   size_t at = 0;
@@ -54,7 +56,7 @@ size_t split_record(std::string_view lines, char delimiter, std::vector<Cell> &c
     const size_t closing = at;
 
     while (lines[at] != '\n' && !is_delimiter(lines[at]) &&
-           (lines[at] != '#' || !starts_comment(lines, at))) {
+           (lines[at] != '#' || !dialect.has_comments || !starts_comment(lines, at))) {
       ++at;
     }
     const std::string_view text = trim(lines.substr(start, at - start));

@@ -20,10 +20,11 @@ struct Line {
   std::string text;
   size_t number;
   size_t end;  // The offset of what follows it.
+  bool has_comments;
 
   std::vector<Cell> split(char delimiter) const {
     std::vector<Cell> cells;
-    split_record(text, delimiter, cells);
+    split_record(text, {delimiter, has_comments}, cells);
     return cells;
   }
   bool has(char delimiter) const { return text.find(delimiter) != std::string::npos; }
@@ -42,14 +43,42 @@ size_t record_length(std::string_view lines) {
   std::vector<Cell> cells;
   size_t longest = 0;
   for (const char delimiter : {',', ';', '\t'}) {
-    const size_t length = lines.empty() ? 0 : split_record(lines, delimiter, cells);
+    const size_t length = lines.empty() ? 0 : split_record(lines, {delimiter}, cells);
     if (length == 0) return 0;
     longest = std::max(longest, length);
   }
   return longest;
 }
 
-std::vector<Line> opening_lines(LineBuffer &buffer) {
+// A number is a name only where the line is too short for it to be a position.
+bool names_column(const Line &line, char delimiter, const TableOptions &options) {
+  const std::vector<Cell> cells = line.split(delimiter);
+  return std::ranges::any_of(options.columns, [&](const std::string &column) {
+    int64_t position = 0;
+    if (parse_number(column, position) == Parsed::ok && position <= std::ssize(cells)) return false;
+    return std::ranges::any_of(
+        cells, [&](const Cell &cell) { return equal_ignoring_case(cell.text, column); });
+  });
+}
+
+bool has_number_in_picked(const std::vector<Cell> &cells, const TableOptions &options) {
+  return std::ranges::any_of(options.columns, [&](const std::string &column) {
+    int64_t position = 0;
+    return parse_number(column, position) == Parsed::ok && position >= 1 &&
+           position <= std::ssize(cells) && holds_number(cells[position - 1]);
+  });
+}
+
+// numpy.savetxt writes its header as a comment.
+void uncomment_header(Line &line, const TableOptions &options) {
+  if (!options.has_comments || !line.text.starts_with('#') || !line.split(',').empty()) return;
+  Line bare = line;
+  bare.text[0] = ' ';
+  if (std::ranges::any_of(all_delimiters, [&](char d) { return names_column(bare, d, options); }))
+    line = bare;
+}
+
+std::vector<Line> opening_lines(LineBuffer &buffer, const TableOptions &options) {
   std::vector<Line> lines;
   size_t number = 1;
   for (size_t offset = 0; lines.size() < max_opening_lines;) {
@@ -58,7 +87,9 @@ std::vector<Line> opening_lines(LineBuffer &buffer) {
     if (length == 0 && offset == buffer.lines().size()) break;
     if (length == 0) throw BadInput(buffer.name(), ": line ", number, ": a quote is never closed");
 
-    Line line{std::string(buffer.lines().substr(offset, length)), number, offset + length};
+    Line line{std::string(buffer.lines().substr(offset, length)), number, offset + length,
+              options.has_comments};
+    if (lines.empty()) uncomment_header(line, options);
     offset = line.end;
     number += std::ranges::count(line.text, '\n');
     if (std::ranges::all_of(all_delimiters, [&](char d) { return !line.split(d).empty(); })) {
@@ -81,7 +112,8 @@ bool is_broken_value(std::string_view text) {
 }
 
 // The delimiter by which `line` is a row of data; nothing if it is a title or a header.
-std::optional<char> data_delimiter(const Line &line, const Line *above, std::string_view allowed) {
+std::optional<char> data_delimiter(const Line &line, const Line *above, std::string_view allowed,
+                                   const TableOptions &options) {
   const auto first_where = [&](const auto &test) -> std::optional<char> {
     for (const char delimiter : allowed) {
       if (line.has(delimiter) && test(line.split(delimiter), delimiter)) return delimiter;
@@ -101,7 +133,9 @@ std::optional<char> data_delimiter(const Line &line, const Line *above, std::str
   const auto has_numbers = [&](Cells cells, char delimiter) {
     const auto numbers = std::ranges::count_if(cells, holds_number);
     // Between blanks, a number may be a word of a title.
-    return delimiter == ' ' ? 2 * numbers > std::ssize(cells) : numbers > 0;
+    return delimiter == ' '
+               ? 2 * numbers > std::ssize(cells) || has_number_in_picked(cells, options)
+               : numbers > 0;
   };
   if (const auto found = first_where(fits_header)) return found;
   if (const auto found = first_where(is_list)) return found;
@@ -115,14 +149,6 @@ std::optional<char> data_delimiter(const Line &line, const Line *above, std::str
       return delimiter;
   }
   return allowed.size() == 1 ? allowed[0] : ',';
-}
-
-bool names_column(const Line &line, char delimiter, const TableOptions &options) {
-  return std::ranges::any_of(line.split(delimiter), [&](const Cell &cell) {
-    return std::ranges::any_of(options.columns, [&](const std::string &column) {
-      return !is_number(column) && equal_ignoring_case(cell.text, column);
-    });
-  });
 }
 
 // Which of the lines of text above the first row of data is the header.
@@ -180,7 +206,7 @@ std::string without_doubled_quotes(const Cell &cell) {
 
 TableLayout read_layout(LineBuffer &buffer, const TableOptions &options) {
   std::string allowed(all_delimiters);
-  const std::vector<Line> all_lines = opening_lines(buffer);
+  const std::vector<Line> all_lines = opening_lines(buffer, options);
   std::span<const Line> lines = all_lines;
   const Line *skipped = nullptr;                              // The last line that is not data.
   if (!lines.empty() && lines[0].text.starts_with("sep=")) {  // Excel's hint.
@@ -193,18 +219,25 @@ TableLayout read_layout(LineBuffer &buffer, const TableOptions &options) {
   TableLayout layout;
   size_t row = 0;
   for (; row < lines.size(); ++row) {
-    const auto delimiter = data_delimiter(lines[row], row > 0 ? &lines[row - 1] : nullptr, allowed);
+    const auto delimiter =
+        data_delimiter(lines[row], row > 0 ? &lines[row - 1] : nullptr, allowed, options);
     if (!delimiter || names_column(lines[row], *delimiter, options)) continue;
     // A title may hold a number too, but then a header follows it.
-    const bool is_title = !all_numbers(lines[row].split(*delimiter)) && row + 2 < lines.size() &&
-                          row == 0 && !data_delimiter(lines[1], nullptr, allowed);
+    const auto header_follows = [&] {
+      const auto next = data_delimiter(lines[2], &lines[1], allowed, options);
+      return next && !data_delimiter(lines[1], nullptr, allowed, options) &&
+             lines[1].split(*next).size() >= lines[2].split(*next).size();
+    };
+    const bool is_title = row == 0 && lines.size() > 2 &&
+                          !all_numbers(lines[0].split(*delimiter)) && header_follows();
     layout.delimiter = *delimiter;
     if (!is_title) break;
   }
   if (row == lines.size() && !lines.empty()) {
     throw BadInput(buffer.name(), ": line ", lines[0].number, ": found ",
                    in_quotes(trim(lines[0].text.substr(0, lines[0].text.size() - 1))),
-                   ", and no numbers follow it");
+                   ", and no numbers follow it",
+                   buffer.lines().find("\n#") != std::string::npos ? "; see --no-comments" : "");
   }
 
   if (row > 0) {
@@ -217,7 +250,7 @@ TableLayout read_layout(LineBuffer &buffer, const TableOptions &options) {
          header != nullptr ? header->split(layout.delimiter) : std::vector<Cell>()) {
       layout.names.push_back(without_doubled_quotes(cell));
     }
-    if (options.columns.empty() && layout.names.size() <= 1) {
+    if (header == nullptr || !names_column(*header, layout.delimiter, options)) {
       print_note(concat(buffer.name(), ": the text up to line ", skipped->number,
                         " is taken as a header, not as data"));
     }

@@ -12,7 +12,9 @@ namespace cudalabs {
 struct TableOptions {
   std::vector<std::string> columns;  // Names, or numbers from 1. With none, every value is read.
   std::optional<char> delimiter;
+  bool has_comments = true;
   bool is_matrix = false;  // Every row is as long as the first, and no cell is empty.
+  bool is_paired = false;  // With another file, so that skipping a cell would put them out of step.
 };
 
 struct TableLayout {

@@ -33,8 +33,10 @@ TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
     : buffer_(std::move(file)),
       layout_(read_layout(buffer_, options)),
       batch_line_(layout_.first_line),
+      has_comments_(options.has_comments),
       is_matrix_(options.is_matrix),
-      matrix_columns_(layout_.names.size() > 1 ? layout_.names.size() : 0) {
+      refuses_empty_cells_(options.is_matrix || options.is_paired),
+      row_length_(layout_.names.size() > 1 ? layout_.names.size() : 0) {
   if (is_matrix_ && layout_.names.size() > 1 && layout_.names[0].empty()) {
     throw BadInput(buffer_.name(), ": its first column has no name, so it may hold row labels;",
                    " save the matrix without them");
@@ -62,19 +64,28 @@ std::optional<Batch> TableReader<Number>::next() {
       if (length == 0) length = read_record(lines);
       if (length == 0) break;
       lines.remove_prefix(length);
-      if (is_matrix_) add_matrix_row(line, values_.size() - before);
+      add_row(line, values_.size() - before);
     }
     buffer_.consume(buffer_.lines().size() - lines.size());
     if (!values_.empty()) return Batch(std::span<const Number>(values_));
     if (buffer_.extend()) continue;
-
-    if (!lines.empty()) {
-      throw BadInput(buffer_.name(), ": line ", current_line(), ": a quote is never closed");
-    }
-    if (const size_t empty = std::exchange(empty_cells_, 0); empty > 0) {
-      print_note(concat(buffer_.name(), ": skipped ", count_of(empty, "empty cell")));
-    }
+    finish(!lines.empty());
     return std::nullopt;
+  }
+}
+
+template <class Number>
+void TableReader<Number>::finish(bool quote_is_open) {
+  const std::string &name = buffer_.name();
+  if (quote_is_open) throw BadInput(name, ": line ", current_line(), ": a quote is never closed");
+  if (rows_ == 0 && empty_cells_ > 0 && layout_.names.empty() && !layout_.picked.empty()) {
+    throw BadInput(name, ": no row has a value in column ", std::ranges::max(layout_.picked) + 1);
+  }
+  if (empty_cells_ > 0)
+    print_note(concat(name, ": skipped ", count_of(empty_cells_, "empty cell")));
+  if (rows_as_comments_ > 0) {
+    print_warning(concat(name, ": skipped ", count_of(rows_as_comments_, "comment"),
+                         " shaped like a row; --no-comments reads such lines"));
   }
 }
 
@@ -100,16 +111,49 @@ size_t TableReader<Number>::read_plain_line(std::string_view lines) {
 template <class Number>
 size_t TableReader<Number>::read_record(std::string_view lines) {
   const bool is_list = layout_.picked.empty() && layout_.delimiter == ' ';
-  const size_t length = split_record(lines, is_list ? ',' : layout_.delimiter, cells_);
+  const size_t length =
+      split_record(lines, {is_list ? ',' : layout_.delimiter, has_comments_}, cells_);
   if (length == 0) return 0;
-  if (layout_.picked.empty()) {
+  if (cells_.empty()) {
+    notice_skipped(lines.substr(0, length));
+  } else if (layout_.picked.empty()) {
+    refuse_thousands(lines.substr(0, length));
     take_every_cell();
-  } else if (!cells_.empty()) {
+  } else {
     take_picked_cells();
   }
   const auto line_count = std::ranges::count(lines.substr(0, length), '\n');
   values_up_to_line_.insert(values_up_to_line_.end(), line_count, values_.size());
   return length;
+}
+
+template <class Number>
+void TableReader<Number>::notice_skipped(std::string_view record) {
+  const bool has_delimiter =
+      !is_blank(layout_.delimiter) && record.find(layout_.delimiter) != std::string_view::npos;
+  if (!trim(record).starts_with('#')) {
+    if (has_delimiter && empty_row_line_ == 0) empty_row_line_ = current_line();
+  } else if (!layout_.picked.empty() && !is_blank(record[1])) {
+    split_record(record, {layout_.delimiter, false}, cells_);
+    const size_t column = std::ranges::max(layout_.picked);
+    if (column < cells_.size() && is_number(cells_[column].text)) ++rows_as_comments_;
+  }
+}
+
+// In "1,000 2,000", blanks part the values already, so the commas may be something else. A list
+// may mix its separators, though, so there it takes a leading zero to raise the doubt.
+template <class Number>
+void TableReader<Number>::refuse_thousands(std::string_view record) {
+  if (cells_.size() < 2 || (layout_.delimiter != ',' && layout_.delimiter != ' ')) return;
+  std::vector<Cell> words;
+  split_record(record, {' '}, words);
+  for (size_t i = 0; i < words.size() && words.size() > 1; ++i) {
+    const bool is_suspect = is_matrix_ || words[i].text.find(",0") != std::string_view::npos;
+    if (is_suspect && may_group_thousands(words[i].text, ',')) {
+      throw BadInput(place_of(current_line(), i), ": ", in_quotes(words[i].text),
+                     " could be one number with a thousands separator, or several");
+    }
+  }
 }
 
 template <class Number>
@@ -119,8 +163,7 @@ void TableReader<Number>::take_every_cell() {
   check_row_length(cells_.size());
   for (size_t column = 0; column < cells_.size(); ++column) {
     if (cells_[column].text.empty()) {
-      if (is_matrix_) throw BadInput(place_of(current_line(), column), ": the cell is empty");
-      ++empty_cells_;
+      skip_empty_cell(column);
     } else {
       values_.push_back(parse(cells_[column].text, column));
     }
@@ -130,24 +173,31 @@ void TableReader<Number>::take_every_cell() {
 template <class Number>
 void TableReader<Number>::take_picked_cells() {
   check_row_length(cells_.size());
-  const auto empty = std::ranges::count_if(layout_.picked, [&](size_t column) {
-    return column >= cells_.size() || cells_[column].text.empty();
-  });
-  empty_cells_ += empty;
-  if (empty > 0) return;
+  const size_t empty_before = empty_cells_;
+  for (const size_t column : layout_.picked) {
+    if (column >= cells_.size() || cells_[column].text.empty()) skip_empty_cell(column);
+  }
+  if (empty_cells_ > empty_before) return;
   for (const size_t column : layout_.picked) values_.push_back(parse(cells_[column].text, column));
 }
 
 template <class Number>
-void TableReader<Number>::add_matrix_row(size_t line, size_t values) {
+void TableReader<Number>::skip_empty_cell(size_t column) {
+  if (refuses_empty_cells_) throw BadInput(place_of(current_line(), column), ": the cell is empty");
+  ++empty_cells_;
+}
+
+template <class Number>
+void TableReader<Number>::add_row(size_t line, size_t values) {
   if (values == 0) return;
-  if (matrix_columns_ == 0) matrix_columns_ = values;
-  if (values != matrix_columns_) {
+  if (is_matrix_ && empty_row_line_ != 0)
+    throw BadInput(place_of(empty_row_line_, 0), ": the cell is empty");
+  if (row_length_ == 0) row_length_ = values;
+  if (is_matrix_ && values != row_length_) {
     throw BadInput(buffer_.name(), ": line ", line, ": the row has ", count_of(values, "value"),
-                   ", but the ", matrix_rows_ == 0 ? "header has " : "first row has ",
-                   matrix_columns_);
+                   ", but the ", rows_ == 0 ? "header has " : "first row has ", row_length_);
   }
-  ++matrix_rows_;
+  ++rows_;
 }
 
 // A row may end in empty cells. But between blanks, there is no telling which cell is missing.
@@ -182,7 +232,8 @@ Number TableReader<Number>::parse(std::string_view text, size_t column) {
     if (decimal_mark_ == 0) decimal_mark_ = *mark;
     if (decimal_mark_ != *mark) throw error("has another decimal mark than the numbers before it");
   }
-  if (parsed == Parsed::fraction) throw error("is not an integer");
+  if (parsed == Parsed::fraction)
+    throw error(is_matrix_ ? "is not an integer" : "is not an integer; real numbers need --range");
   if (parsed == Parsed::too_large) throw error("is out of range");
   return value;
 }

@@ -5,8 +5,10 @@
 #include <cstdio>
 #include <cwctype>
 #include <iostream>
+#include <set>
 
 #include "common/errors.h"
+#include "common/io/progress.h"
 #include "common/io/utf8.h"
 
 namespace cudalabs {
@@ -27,6 +29,13 @@ std::u32string lower_case(std::string_view text) {
   return lowered;
 }
 
+// A file that is read twice would say everything twice.
+void print_once(const std::string &line) {
+  static std::set<std::string> printed;
+  Progress::erase();
+  if (printed.insert(line).second) std::cerr << line;
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -41,6 +50,18 @@ std::string_view trim(std::string_view text) {
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return lower_case(a) == lower_case(b);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
 }
 
 std::string join(const std::vector<std::string> &parts, std::string_view separator) {
@@ -79,8 +100,8 @@ std::string in_quotes(std::string_view text) {
   return concat("'", printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
 }
 
-void print_note(std::string_view message) { std::cerr << concat("note: ", message, "\n"); }
+void print_note(std::string_view message) { print_once(concat("note: ", message, "\n")); }
 
-void print_warning(std::string_view message) { std::cerr << concat("warning: ", message, "\n"); }
+void print_warning(std::string_view message) { print_once(concat("warning: ", message, "\n")); }
 
 }  // namespace cudalabs

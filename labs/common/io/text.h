@@ -17,6 +17,7 @@ std::string_view trim(std::string_view text);
 // Folds ASCII and the other letters that the C library knows.
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
+std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string> &parts, std::string_view separator);
 
 // As in "1 bin" and "2 bins".
@@ -28,7 +29,7 @@ std::string printable(std::string_view text);
 // The user's text as a message shows it: printable, shortened and in quotes.
 std::string in_quotes(std::string_view text);
 
-// One line on standard error.
+// One line on standard error, unless it has been printed before.
 void print_note(std::string_view message);
 void print_warning(std::string_view message);
 

@@ -6,7 +6,8 @@
 #include <span>
 #include <string>
 #include <variant>
-#include <vector>
+
+#include "common/io/shape.h"
 
 namespace cudalabs {
 
@@ -17,10 +18,7 @@ using SpanOfAny = std::variant<std::span<const Types>...>;
 using Batch = SpanOfAny<uint8_t, int8_t, uint16_t, int16_t, uint32_t, int32_t, uint64_t, int64_t,
                         float, double>;
 
-struct Shape {
-  std::vector<uint64_t> lengths;
-  bool fortran_order = false;  // The first index runs fastest, instead of the last.
-};
+struct Image;
 
 // Whatever is wrong with the file throws BadInput, with its name and the place.
 class ValueReader {
@@ -33,11 +31,11 @@ class ValueReader {
   // Where value number `index` of the latest batch stands, as in "data.csv: line 7, column 2".
   virtual std::string place(size_t index) const = 0;
 
-  // Complete only once every value has been read. Empty if the values have no shape.
+  // Of text, the rows so far and the length of the first. Empty if the values have no shape.
   virtual Shape shape() const { return {}; }
 
-  // For an image, how many values a sample can take.
-  virtual std::optional<size_t> levels() const { return std::nullopt; }
+  virtual const Image *image() const { return nullptr; }
+  virtual bool is_text() const { return false; }
 };
 
 }  // namespace cudalabs

@@ -28,7 +28,7 @@ endef
 define link
 $(call say,LINK,$@)
 @mkdir -p $(@D)
-$(Q)$(CXX) $(ALL_LDFLAGS) $(filter %.o,$^) $(COMMON) $1 $(CUDA_LIBS) $(LDLIBS) -o $@
+$(Q)$(CXX) $(ALL_LDFLAGS) $(filter %.o,$^) $(COMMON) $1 $(IMAGE_LIBS) $(CUDA_LIBS) $(LDLIBS) -o $@
 endef
 
 # A reference is the yardstick, so it gets ordinary optimization and no more.

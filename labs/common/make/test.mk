@@ -1,6 +1,6 @@
 # Builds and runs the tests.
 
-.PHONY: test
+.PHONY: test fuzz
 PYTHON ?= python3
 
 # Where GoogleTest is not installed, the distribution's package is unpacked here, without root.
@@ -27,8 +27,21 @@ $(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(COMMON) \
 
 # The real harness, with a table of deliberately wrong variants in place of the real one.
 $(BUILD)/bin/wrong_histogram: $(call objects_of,tests/wrong_variants.cpp) $(COMMON) \
-    $(filter-out %/variants.cpp.o,$(call lab_objects,histogram))
+    $(filter-out %/histogram/variants.cpp.o,$(call lab_objects,histogram))
 	$(call link,$(histogram_LIBS))
+
+# libFuzzer on the parsers that we wrote. It needs clang.
+FUZZ_CXX ?= $(firstword $(shell command -v clang++-22) clang++)
+FUZZ_SECONDS ?= 60
+build/fuzz/readers: tests/fuzz/readers.cpp $(wildcard labs/common/io/*)
+	$(call say,FUZZ,$@)
+	@mkdir -p $(@D)/corpus
+	$(Q)$(FUZZ_CXX) -std=c++20 -O1 -g -Ilabs -fsanitize=fuzzer,address,undefined \
+	  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS $(filter %.cpp,$^) -o $@
+
+fuzz: build/fuzz/readers
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=400 -timeout=10 -close_fd_mask=2 \
+	  -dict=tests/fuzz/readers.dict -artifact_prefix=build/fuzz/ build/fuzz/corpus
 
 test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram
 	$(Q)$(PYTHON) tests/run_tests.py $(BUILD)/bin $(LABS)

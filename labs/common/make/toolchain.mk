@@ -57,13 +57,24 @@ else
   endif
 endif
 
+# Image formats are read when their libraries are installed.
+has_header = $(shell echo | $(CC) $(CPPFLAGS) -E -include stdio.h -include $1 - >/dev/null 2>&1 && echo yes)
+ifneq ($(call has_header,png.h),)
+  INCLUDES += -DHAVE_LIBPNG
+  IMAGE_LIBS += -lpng
+endif
+ifneq ($(call has_header,jpeglib.h),)
+  INCLUDES += -DHAVE_LIBJPEG
+  IMAGE_LIBS += -ljpeg
+endif
+
 cuda_tool = $(firstword $(wildcard $(CUDA_ROOT)/bin/$1) $1)
 
 BUILD := build/$(CONFIG)
 HOST_FLAGS = $(OPTIMIZE) $(SANITIZE) $(WARNINGS) $(INCLUDES) $(CUDA_INCLUDES) $(CPPFLAGS) -fPIC
 ALL_CFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L $(HOST_FLAGS) $(CFLAGS)
-ALL_CXXFLAGS = -std=c++20 -fopenmp $(HOST_FLAGS) $(CXXFLAGS)
+ALL_CXXFLAGS = -std=c++20 -fopenmp -ffp-contract=off $(HOST_FLAGS) $(CXXFLAGS)
 ALL_NVCCFLAGS = -std=c++20 -ccbin $(CXX) --expt-relaxed-constexpr $(DEVICE_OPTIMIZE) $(GENCODE) \
-  $(INCLUDES) $(CPPFLAGS) -Xcompiler -Wall,-Wextra,-fPIC \
+  $(INCLUDES) $(CPPFLAGS) -Xcompiler -Wall,-Wextra,-fPIC,-ffp-contract=off \
   $(if $(call is_on,$(werror)),-Werror all-warnings) $(NVCCFLAGS)
-ALL_LDFLAGS = -fopenmp -pthread $(SANITIZE) $(LDFLAGS)
+ALL_LDFLAGS = -Wl,--as-needed -fopenmp -pthread $(SANITIZE) $(LDFLAGS)

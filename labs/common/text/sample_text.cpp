@@ -107,10 +107,7 @@ Option text_size_option() {
 TextBlock classic_text(const Options &options) {
   if (const auto path = options.text("input")) {
     if (options.has("size")) throw BadInput("--size does not go with --input");
-    InputFile file(*path);
-    std::string text = file.read(file.bytes_left().value_or(0));
-    for (std::string more; !(more = file.read(block_bytes)).empty();) text += more;
-    return TextBlock(std::move(text));
+    return TextBlock(InputFile(*path).read_all());
   }
   Random random(options.seed());
   return TextBlock(english_text(options.integer("size", 0, 1LL << 38).value_or(64 << 20), random));

@@ -7,6 +7,7 @@
 #include "common/gpu/block_table.cuh"
 #include "histogram/ladder/rungs.h"
 
+#if BINS_FIT_A_BLOCK
 namespace cudalabs::histogram {
 namespace {
 
@@ -37,3 +38,4 @@ cudaError_t shared_atomics(const uint32_t *input, size_t height, size_t width, s
 }
 
 }  // namespace cudalabs::histogram
+#endif

@@ -7,6 +7,7 @@
 #include "common/gpu/launch.cuh"
 #include "histogram/ladder/wide_rows.cuh"
 
+#if BINS_FIT_A_BLOCK
 namespace cudalabs::histogram {
 namespace {
 
@@ -33,3 +34,4 @@ cudaError_t wide_loads(const uint32_t *input, size_t height, size_t width, size_
 }
 
 }  // namespace cudalabs::histogram
+#endif

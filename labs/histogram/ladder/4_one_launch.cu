@@ -8,6 +8,7 @@
 #include "common/gpu/launch.cuh"
 #include "histogram/ladder/wide_rows.cuh"
 
+#if BINS_FIT_A_BLOCK
 namespace cudalabs::histogram {
 namespace {
 
@@ -52,3 +53,4 @@ cudaError_t one_launch(const uint32_t *input, size_t height, size_t width, size_
 }
 
 }  // namespace cudalabs::histogram
+#endif

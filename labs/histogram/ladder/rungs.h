@@ -1,8 +1,11 @@
-// The rungs below opt_2dhisto, and the vendor's histogram. All keep opt_2dhisto's contract.
+// The rungs below opt_2dhisto. All keep opt_2dhisto's contract.
 #pragma once
 
 #include "opt_2dhisto.h"
 #include "ref_2dhisto.h"
+
+// Rungs 2 to 4 keep every bin in shared memory, and are left out when there are too many.
+#define BINS_FIT_A_BLOCK (HISTO_HEIGHT * HISTO_WIDTH <= 8192)
 
 namespace cudalabs::histogram {
 
@@ -23,9 +26,5 @@ struct Totals {
 inline size_t rung_workspace_bytes() { return sizeof(Totals); }
 cudaError_t clear_totals(void *workspace, size_t workspace_bytes, cudaStream_t stream);
 cudaError_t clamp_totals(const Totals *totals, uint8_t *bins, cudaStream_t stream);
-
-// Its counters are 32 bits wide, so it is right only below 2^32 IDs.
-Kernel cub_histogram;
-size_t cub_workspace_bytes();
 
 }  // namespace cudalabs::histogram

@@ -8,8 +8,9 @@
 namespace cudalabs::histogram {
 
 // A wide load must be aligned, so a row is a head of up to 3 IDs, whole vectors, and a tail.
-__device__ inline void count_rows_widely(const uint32_t *input, size_t height, size_t width,
-                                         size_t pitch, BlockTable<Totals::bins> &table) {
+template <class Table>
+__device__ void count_rows_widely(const uint32_t *input, size_t height, size_t width, size_t pitch,
+                                  Table &table) {
   for (size_t y = blockIdx.x; y < height; y += gridDim.x) {
     const uint32_t *row = input + y * pitch;
     const size_t head = min(width, size_t{elements_to_boundary(row)});

@@ -10,7 +10,9 @@
 
 namespace cudalabs::matmul {
 
-size_t digit_workspace_bytes(size_t m, size_t n, size_t k) { return Digits::bytes(m, n, k); }
+size_t digit_workspace_bytes(size_t m, size_t n, size_t k) {
+  return Digits::bytes(m, n, k, wgmma_tile);
+}
 
 cudaError_t digits_mma(const Product &product, void *workspace, size_t /*workspace_bytes*/,
                        cudaStream_t stream) {

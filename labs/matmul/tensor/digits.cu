@@ -139,9 +139,9 @@ size_t plane_bytes(const DigitPlanes &planes) {
 
 }  // namespace
 
-size_t Digits::bytes(size_t m, size_t n, size_t k) {
-  const DigitPlanes a = shape_of(m, k, largest_tile);
-  const DigitPlanes b = shape_of(n, k, largest_tile);
+size_t Digits::bytes(size_t m, size_t n, size_t k, unsigned tile) {
+  const DigitPlanes a = shape_of(m, k, tile);
+  const DigitPlanes b = shape_of(n, k, tile);
   return plane_bytes(a) + plane_bytes(b) + sizeof(DigitCounts) + a.patches() + b.patches();
 }
 

@@ -13,7 +13,6 @@ namespace cudalabs::matmul {
 constexpr unsigned max_digits = 4;
 constexpr unsigned slice_bytes = 128;  // K is cut into slices of this many elements.
 constexpr unsigned patch_rows = 64;    // One block splits this many rows of one slice.
-constexpr unsigned largest_tile = 256;
 
 // Where byte `byte` of a row lies among rows of one slice. Each row's 16-byte pieces are shuffled
 // by its number, so that a column of pieces covers every bank. This is wgmma's 128-byte swizzle.
@@ -41,8 +40,8 @@ struct DigitCounts {
 
 // Lies in a workspace.
 struct Digits {
-  static size_t bytes(size_t m, size_t n, size_t k);
-  // Rows are padded to a multiple of `tile`, which divides largest_tile.
+  // Rows are padded to a multiple of `tile`.
+  static size_t bytes(size_t m, size_t n, size_t k, unsigned tile);
   Digits(void *workspace, const Product &product, unsigned tile);
 
   DigitPlanes a, b;

@@ -10,7 +10,7 @@
 namespace cudalabs::matmul {
 namespace {
 
-constexpr unsigned tile = 64;
+constexpr unsigned tile = mma_tile;
 constexpr unsigned warp_tile = 32;
 constexpr unsigned threads = (tile / warp_tile) * (tile / warp_tile) * warp_size;
 constexpr unsigned stages = 3;

@@ -1,9 +1,13 @@
-// Whole products on the tensor cores, from int32 to int32. The workspace holds Digits::bytes().
+// Whole products on the tensor cores, from int32 to int32. The workspace holds
+// Digits::bytes() for the method's tile.
 #pragma once
 
 #include "matmul/tensor/digits.cuh"
 
 namespace cudalabs::matmul {
+
+constexpr unsigned mma_tile = 64;
+constexpr unsigned wgmma_tile = 256;
 
 // For any GPU from sm_75 on.
 cudaError_t multiply_with_mma(const Product &product, void *workspace, cudaStream_t stream);

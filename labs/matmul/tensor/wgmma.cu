@@ -11,7 +11,7 @@
 namespace cudalabs::matmul {
 namespace {
 
-constexpr unsigned tile = largest_tile;
+constexpr unsigned tile = wgmma_tile;
 constexpr unsigned cluster_blocks = 2;
 constexpr unsigned block_rows = tile / cluster_blocks;
 constexpr unsigned warp_rows = 16;

@@ -1,0 +1,8 @@
+// Marks a function for both the CPU and the GPU, in a header that plain C++ includes too.
+#pragma once
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__
+#else
+#define HOST_DEVICE
+#endif

@@ -1,0 +1,112 @@
+// The ways from a sample, or a pair of them, to a bin. Counting is the same for all.
+//
+// Two more slots follow the bins: `bins` for what is out of range, and `bins + 1` for NaN.
+#pragma once
+
+#include "histogram/engine/even_bins.h"
+
+namespace cudalabs::histogram {
+
+constexpr uint32_t reject_slots = 2;
+
+template <class T, bool Paired>
+struct BinnerOf {
+  using Sample = T;
+  static constexpr bool paired = Paired;
+};
+
+template <class T>
+struct IdBinner : BinnerOf<T, false> {
+  uint32_t bins;
+  HOST_DEVICE uint32_t operator()(uint32_t id) const { return id < bins ? id : bins; }
+};
+
+template <class T>
+struct IdPairBinner : BinnerOf<T, true> {
+  uint32_t rows, columns;
+  HOST_DEVICE uint32_t operator()(uint32_t row, uint32_t column) const {
+    return row < rows && column < columns ? row * columns + column : rows * columns;
+  }
+};
+
+struct PackedIdBinner : BinnerOf<uint32_t, false> {
+  IdPairBinner<uint32_t> pair;
+  unsigned row_shift;
+  HOST_DEVICE uint32_t operator()(uint32_t id) const {
+    return pair(id >> row_shift, id & ((1U << row_shift) - 1));
+  }
+};
+
+constexpr bool is_nan(double value) { return value != value; }  // NOLINT(misc-redundant-expression)
+
+template <class T>
+struct RealBinner : BinnerOf<T, false> {
+  EvenBins axis;
+  uint32_t bins;
+  HOST_DEVICE uint32_t operator()(double value) const {
+    if (axis.contains(value)) return axis.bin(value);
+    return is_nan(value) ? bins + 1 : bins;
+  }
+};
+
+template <class T>
+struct RealPairBinner : BinnerOf<T, true> {
+  EvenBins rows, columns;
+  uint32_t row_bins, bins;
+  HOST_DEVICE uint32_t operator()(double y, double x) const {
+    if (rows.contains(y) && columns.contains(x)) return rows.bin(y) * row_bins + columns.bin(x);
+    return is_nan(y) || is_nan(x) ? bins + 1 : bins;
+  }
+};
+
+// The slot of the sample that lies `index` samples from the first.
+template <class Binner>
+HOST_DEVICE uint32_t slot_at(const Binner &binner, const Samples &samples, size_t index) {
+  using Sample = typename Binner::Sample;
+  const Sample value = static_cast<const Sample *>(samples.values)[index];
+  if constexpr (Binner::paired) {
+    return binner(value, static_cast<const Sample *>(samples.paired)[index]);
+  } else {
+    return binner(value);
+  }
+}
+
+template <class T, class Work>
+auto with_binner_of(const Samples &samples, const Binning &binning, const Work &work) {
+  const auto bins = static_cast<uint32_t>(binning.bins());
+  const Axis &rows = binning.rows;
+  const Axis &columns = binning.columns;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (samples.paired == nullptr)
+      return work(RealBinner<T>{{}, {columns, sizeof(T) == sizeof(float)}, bins});
+    return work(RealPairBinner<T>{{}, {rows, false}, {columns, false}, columns.bins, bins});
+  } else {
+    if (samples.paired == nullptr) return work(IdBinner<T>{{}, bins});
+    return work(IdPairBinner<T>{{}, rows.bins, columns.bins});
+  }
+}
+
+// Calls `work` with the binner that suits the job.
+template <class Work>
+auto with_binner(const Samples &samples, const Binning &binning, const Work &work) {
+  const uint32_t rows = binning.rows.bins;
+  const uint32_t columns = binning.columns.bins;
+  // Where the columns fill their bits, a packed ID is the number of its bin already.
+  if (samples.paired == nullptr && rows > 1 && columns != 1U << binning.row_shift) {
+    return work(PackedIdBinner{{}, {{}, rows, columns}, binning.row_shift});
+  }
+  switch (samples.type) {
+    case SampleType::u8:
+      return with_binner_of<uint8_t>(samples, binning, work);
+    case SampleType::u16:
+      return with_binner_of<uint16_t>(samples, binning, work);
+    case SampleType::u32:
+      return with_binner_of<uint32_t>(samples, binning, work);
+    case SampleType::f32:
+      return with_binner_of<float>(samples, binning, work);
+    default:
+      return with_binner_of<double>(samples, binning, work);
+  }
+}
+
+}  // namespace cudalabs::histogram

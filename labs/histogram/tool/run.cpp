@@ -1,0 +1,137 @@
+// `histogram run`: reads the user's files, counts them, and writes the result.
+#include <iostream>
+
+#include "common/harness/report.h"
+#include "common/harness/selection.h"
+#include "common/io/progress.h"
+#include "common/io/rereadable.h"
+#include "histogram/lab.h"
+#include "histogram/tool/binning_options.h"
+#include "histogram/tool/counter.h"
+#include "histogram/tool/plots.h"
+#include "histogram/tool/tables.h"
+
+namespace cudalabs::histogram {
+namespace {
+
+// An automatic range takes a pass of its own over the files.
+std::pair<SampleSource, Binning> open_source(const Options &options) {
+  const std::vector<std::string> &paths = options.arguments();
+  std::vector<InputFile> files;
+  std::vector<InputFile> again;
+  for (const std::string &path : paths) {
+    if (has_automatic_range(options)) {
+      const Rereadable input(path);
+      files.push_back(input.open());
+      again.push_back(input.open());
+    } else {
+      files.emplace_back(path);
+    }
+  }
+  SampleSource source(std::move(files), options);
+  const Binning binning = choose_binning(options, source);
+  if (!again.empty()) source = SampleSource(std::move(again), options);
+  if (!options.has("range")) source.require_ids_for(binning);
+  return {std::move(source), binning};
+}
+
+void describe_axes(Result &result, const SampleSource &source, const Binning &binning,
+                   std::optional<SampleType> real_type) {
+  const bool paired = source.is_paired();
+  result.is_2d = paired || binning.rows.bins > 1;
+  result.rows = {binning.rows.bins, {}, source.label(0) + (paired ? "" : ": row")};
+  result.columns = {binning.columns.bins,
+                    {},
+                    paired ? source.label(1) : source.label(0) + (result.is_2d ? ": column" : "")};
+  if (!real_type) return;
+  result.rows.ranged.emplace(binning.rows, false);
+  result.columns.ranged.emplace(binning.columns, !paired && real_type == SampleType::f32);
+}
+
+Result count_files(const Lab &lab, const Variant &variant, const Options &options) {
+  const Progress progress;
+  auto [source, binning] = open_source(options);
+  Result result{.exact = options.has("exact")};
+  if (!Counter::is_engine(variant) && (result.exact || options.has("range") || source.is_paired() ||
+                                       binning.rows.bins > 1 || binning.bins() > bin_count)) {
+    throw BadInput("the variant ", variant.name, " only counts IDs into up to ", bin_count,
+                   " bins that stop at 255");
+  }
+
+  std::vector<Counter> counters;
+  counters.emplace_back(variant, binning);
+  if (options.has("verify"))
+    counters.emplace_back(find_named(lab.variants, "ref", "variant"), binning);
+  Samples chunk = source.next();
+  describe_axes(result, source, binning,
+                options.has("range") ? std::optional(chunk.type) : std::nullopt);
+  for (; chunk.size() > 0; chunk = source.next()) {
+    for (Counter &counter : counters) counter.add(chunk);
+  }
+
+  const auto finish = [&, bins = binning.bins()](Counter &counter) {
+    std::vector<uint64_t> totals = counter.finish();
+    for (size_t bin = 0; bin < bins && !result.exact; ++bin)
+      totals[bin] = std::min<uint64_t>(totals[bin], UINT8_MAX);
+    return totals;
+  };
+  result.counts = finish(counters[0]);
+  if (options.has("verify"))
+    require_no_fault(first_difference<uint64_t>("bin", result.counts, finish(counters[1])));
+  result.rejected = {result.counts[binning.bins()], result.counts.back()};
+  result.counts.resize(binning.bins());
+  return result;
+}
+
+void print_notes(const Result &result) {
+  const char *sample = result.is_2d ? "pair" : "value";
+  if (result.rejected.out_of_range > 0)
+    print_note(count_of(result.rejected.out_of_range, sample) + " outside the range, not binned");
+  if (result.rejected.not_a_number > 0)
+    print_note(count_of(result.rejected.not_a_number, sample) + " with NaN, not binned");
+  if (const size_t full = std::ranges::count(result.counts, UINT8_MAX); !result.exact && full > 0) {
+    print_note(count_of(full, "bin") + " saturated at 255; --exact counts further");
+  }
+}
+
+}  // namespace
+
+Exit run_on_files(const Lab &lab, const Options &options) {
+  const std::vector<std::string> &paths = options.arguments();
+  if (paths.empty() || paths.size() > 2)
+    throw BadInput("run takes one FILE, or two for a joint histogram; see --help");
+  if (std::ranges::count(paths, "-") > 1) throw BadInput("only one file can be standard input");
+  const Variant &variant = variant_for_files(lab, options);
+  Output output(options.text("output"), paths);
+  const std::string format = output.extension();
+  const bool plots = options.has("plot");
+  const bool log = options.has("log");
+  if (options.has("json") && (plots || format == ".csv" || format == ".npy" || format == ".svg")) {
+    throw BadInput("--json goes with neither --plot nor an --output of another format");
+  }
+  if (log && !plots && format != ".svg")
+    throw BadInput("--log needs --plot, or an --output that ends in .svg");
+  if (format == ".png" || format == ".jpg" || format == ".pdf" || format == ".xlsx") {
+    throw BadInput("--output cannot write ", format,
+                   "; it writes .csv, .json, .npy, .svg and plain text");
+  }
+
+  const Result result = count_files(lab, variant, options);
+  if (format == ".json" || options.has("json")) {
+    write_json(output, result, json_report(lab, variant.backend));
+  } else if (format == ".csv") {
+    write_csv(output, result);
+  } else if (format == ".npy") {
+    write_npy(output, result);
+  } else if (format == ".svg") {
+    output << svg_plot(result, log);
+  } else if (!plots || options.has("output")) {
+    write_lines(output, result);
+  }
+  output.finish();
+  if (plots) std::cout << terminal_plot(result, log) << std::flush;
+  print_notes(result);
+  return Exit::ok;
+}
+
+}  // namespace cudalabs::histogram

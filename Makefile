@@ -64,6 +64,7 @@ Settings
   ARCH="80 90"    the GPUs to build for; compute_75 means PTX (default: this machine's, or any)
   NVCC=path       the CUDA compiler; empty builds the CPU paths alone
   LAB=name        the lab for run, bench, sanitize and profile: $(LABS)
+  HISTO="256 4096 8"  the histogram lab's HISTO_WIDTH, HISTO_HEIGHT and HISTO_LOG
   ARGS=...        more arguments for the program
   verbose=1       show each command
 endef

@@ -70,9 +70,9 @@ uint32_t any_bin(Random &random) { return random.below(bin_count); }
 
 // Only the very last ID reaches the last bin, so stopping early would lose it.
 std::unique_ptr<Problem> full_but_one(Random &random) {
-  const Grid grid(1, 70'000'000);
-  std::ranges::generate(grid.row(0), [&] { return any_but_the_last(random); });
-  grid.row(0).back() = bin_count - 1;
+  const Grid grid(7000, 10'000);
+  std::ranges::generate(grid.extent(), [&] { return any_but_the_last(random); });
+  grid.extent().back() = bin_count - 1;
   return problem(grid);
 }
 
@@ -111,7 +111,8 @@ std::vector<Case> cases() {
       {"constant", full, constant(INPUT_HEIGHT, INPUT_WIDTH, bin_count / 2), all},
       {"one-bank", full, drawn(INPUT_HEIGHT, INPUT_WIDTH, multiple_of_32), all},
       {"classic-1g", huge, classic(16), fast},
-      {"full-but-one", huge, full_but_one},
+      {"full-but-one", full, full_but_one},
+      {"all-saturate", full, drawn(7000, 10'000, any_bin)},
       {"all-saturate-1g",
        huge,
        drawn(16 * INPUT_HEIGHT, INPUT_WIDTH, any_bin),

@@ -4,6 +4,7 @@
 
 #include "histogram/classic_input.h"
 #include "histogram/cpu_2dhisto.h"
+#include "histogram/engine/gpu_histogram.h"
 #include "histogram/problem.h"
 #include "opt_2dhisto.h"
 #include "support.h"
@@ -86,6 +87,25 @@ TEST_F(GpuHistogram, ReachesBeyond32Bits) {
                                workspace.data(), workspace.size(), nullptr),
         cudaSuccess);
     EXPECT_TRUE(std::ranges::equal(download<uint8_t>(bins), huge_bins())) << height << " rows";
+  }
+}
+
+TEST_F(GpuHistogram, EngineCountsBeyond32Bits) {
+  ALLOCATE_OR_SKIP(ids, huge_size);
+  fill(ids, 9);
+  for (const uint32_t bins : {10, 1 << 17}) {  // A shared table, and the partition.
+    const Memory counts = Memory::on_device(bins * sizeof(uint64_t));
+    const Memory workspace =
+        Memory::on_device(CUDA_ONLY(gpu_histogram_workspace_bytes)(bins, huge_size));
+    ASSERT_EQ(CUDA_ONLY(gpu_histogram_prepare)(workspace.data(), workspace.size(), nullptr),
+              cudaSuccess);
+    ASSERT_EQ(CUDA_ONLY(gpu_histogram)({SampleType::u8, ids.data(), nullptr, huge_size}, {{bins}},
+                                       {counts.data<uint64_t>()}, workspace.data(),
+                                       workspace.size(), nullptr),
+              cudaSuccess);
+    std::vector<uint64_t> expected(bins);
+    expected[9] = huge_size;
+    EXPECT_EQ(download<uint64_t>(counts), expected);
   }
 }
 

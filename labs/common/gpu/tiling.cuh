@@ -16,6 +16,10 @@ constexpr unsigned tile_threads = 1024;
 // Two loads a thread fill the memory pipeline. Larger tiles make the blocks end further apart.
 constexpr unsigned tile_loads = 2;
 
+// Loaded where there is no vector. Around a branch, the compiler may make one load wait for
+// another.
+static __device__ const uint4 idle_vector = {};
+
 // Made on the host, from an array that passes is_valid_array, and handed to the kernel.
 template <class T>
 class Tiling {
@@ -59,7 +63,7 @@ class Tiling {
 #pragma unroll
     for (unsigned i = 0; i < tile_loads; ++i) {
       present[i] = line < lines_ && first + i * line_threads < row_vectors_;
-      if (present[i]) vectors[i] = load_once(body + first + i * line_threads);
+      vectors[i] = load_once(present[i] ? body + first + i * line_threads : &idle_vector);
     }
   }
 

@@ -28,16 +28,14 @@ struct IntegerRange {
   }
 };
 
-// Throws BadInput, with the value and its place, unless value `index` of the reader's latest batch
-// is in `range`. `advice` follows the message about a fraction.
+// Names value `index` of the reader's latest batch, and its place. `advice` follows the message
+// about a fraction.
 template <class T>
-void require_in(const IntegerRange &range, T value, const ValueReader &reader, size_t index,
+BadInput not_in(const IntegerRange &range, T value, const ValueReader &reader, size_t index,
                 const char *advice = "") {
-  if (range.contains(value)) [[likely]]
-    return;
-  throw BadInput(reader.place(index), ": ", shortest_text(value),
-                 value == std::trunc(value) ? " is out of range " + range.meaning
-                                            : concat(" is not an integer", advice));
+  return BadInput(reader.place(index), ": ", shortest_text(value),
+                  value == std::trunc(value) ? " is out of range " + range.meaning
+                                             : concat(" is not an integer", advice));
 }
 
 // Every value that is left.
@@ -45,7 +43,9 @@ template <class Integer>
 std::vector<Integer> read_integers(ValueReader &reader, const IntegerRange &range) {
   std::vector<Integer> integers;
   const auto append = [&](auto values) {
-    for (size_t i = 0; i < values.size(); ++i) require_in(range, values[i], reader, i);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (!range.contains(values[i])) throw not_in(range, values[i], reader, i);
+    }
     integers.insert(integers.end(), values.begin(), values.end());
   };
   while (const std::optional<Batch> batch = reader.next()) std::visit(append, *batch);

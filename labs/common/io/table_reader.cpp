@@ -8,30 +8,12 @@
 #include "common/io/text.h"
 
 namespace cudalabs {
-namespace {
-
-// Each reads a number in its plainest form and returns its end, or else null. A \n lies ahead.
-const char *scan_plain(const char *at, const char * /*end*/, int64_t &value) {
-  constexpr int safe_digits = 18;
-  const bool negative = *at == '-';
-  const char *first = at += negative ? 1 : 0;
-  uint64_t magnitude = 0;
-  for (; is_digit(*at); ++at) magnitude = magnitude * 10 + (*at - '0');
-  value = static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
-  return at == first || at - first > safe_digits ? nullptr : at;
-}
-
-const char *scan_plain(const char *at, const char *end, double &value) {
-  const auto [stop, error] = std::from_chars(at, end, value);
-  return error == std::errc() ? stop : nullptr;
-}
-
-}  // namespace
 
 template <class Number>
 TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
     : buffer_(std::move(file)),
       layout_(read_layout(buffer_, options)),
+      plain_(layout_.delimiter, layout_.picked),
       batch_line_(layout_.first_line),
       has_comments_(options.has_comments),
       is_matrix_(options.is_matrix),
@@ -49,25 +31,19 @@ TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
 
 template <class Number>
 std::optional<Batch> TableReader<Number>::next() {
-  // Where a comma may be a decimal mark, a real number needs the closer look of read_record.
-  const bool may_be_plain =
-      layout_.picked.empty() && (std::integral<Number> || layout_.delimiter != ';');
-  values_.clear();
+  value_count_ = 0;
   while (true) {
-    batch_line_ += values_up_to_line_.size();
-    values_up_to_line_.clear();
+    batch_line_ += std::exchange(line_count_, 0);
     std::string_view lines = buffer_.lines();
-    while (!lines.empty()) {
-      const size_t line = current_line();
-      const size_t before = values_.size();
-      size_t length = may_be_plain ? read_plain_line(lines) : 0;
+    // A value takes at least two bytes, but the same column may be picked twice.
+    values_.resize(std::max(values_.size(), lines.size() + layout_.picked.size()));
+    line_ends_.resize(std::max(line_ends_.size(), lines.size()));
+    for (size_t length = 1; length > 0 && !lines.empty(); lines.remove_prefix(length)) {
+      length = read_plain_lines(lines);
       if (length == 0) length = read_record(lines);
-      if (length == 0) break;
-      lines.remove_prefix(length);
-      add_row(line, values_.size() - before);
     }
     buffer_.consume(buffer_.lines().size() - lines.size());
-    if (!values_.empty()) return Batch(std::span<const Number>(values_));
+    if (value_count_ > 0) return Batch(std::span<const Number>(values_.data(), value_count_));
     if (buffer_.extend()) continue;
     finish(!lines.empty());
     return std::nullopt;
@@ -89,23 +65,20 @@ void TableReader<Number>::finish(bool quote_is_open) {
   }
 }
 
-// The common line, of plain numbers and single delimiters, without splitting it into cells first.
 template <class Number>
-size_t TableReader<Number>::read_plain_line(std::string_view lines) {
-  const size_t before = values_.size();
-  Number value = 0;
-  for (const char *at = lines.begin(); (at = scan_plain(at, lines.end(), value)) != nullptr;) {
-    values_.push_back(value);
-    if (*at == '\r') ++at;
-    if (*at == '\n') {
-      values_up_to_line_.push_back(values_.size());
-      return at + 1 - lines.begin();
-    }
-    if (*at != layout_.delimiter || layout_.names.size() == 1) break;
-    for (++at; *at == ' ';) ++at;
-  }
-  values_.resize(before);
-  return 0;
+size_t TableReader<Number>::read_plain_lines(std::string_view lines) {
+  if (rows_ == 0 || (is_matrix_ && empty_row_line_ != 0)) return 0;
+  // Between semicolons, the first decimal mark needs the careful path, which remembers it.
+  const bool may_be_comma = layout_.delimiter == ';' || layout_.delimiter == '\t';
+  const char mark =
+      layout_.delimiter == ';' || (may_be_comma && decimal_mark_ != 0) ? decimal_mark_ : '.';
+  const auto end =
+      plain_.read({lines.data(), &values_[value_count_], &line_ends_[line_count_], values_.data()},
+                  lines.end(), is_matrix_ ? row_length_ : layout_.names.size(), mark);
+  const size_t line_count = end.line_ends - line_ends_.data();
+  rows_ += line_count - std::exchange(line_count_, line_count);
+  value_count_ = end.values - values_.data();
+  return end.text - lines.data();
 }
 
 template <class Number>
@@ -114,6 +87,7 @@ size_t TableReader<Number>::read_record(std::string_view lines) {
   const size_t length =
       split_record(lines, {is_list ? ',' : layout_.delimiter, has_comments_}, cells_);
   if (length == 0) return 0;
+  const size_t before = value_count_;
   if (cells_.empty()) {
     notice_skipped(lines.substr(0, length));
   } else if (layout_.picked.empty()) {
@@ -122,8 +96,9 @@ size_t TableReader<Number>::read_record(std::string_view lines) {
   } else {
     take_picked_cells();
   }
-  const auto line_count = std::ranges::count(lines.substr(0, length), '\n');
-  values_up_to_line_.insert(values_up_to_line_.end(), line_count, values_.size());
+  add_row(value_count_ - before);
+  for (auto n = std::ranges::count(lines.substr(0, length), '\n'); n > 0; --n)
+    line_ends_[line_count_++] = value_count_;
   return length;
 }
 
@@ -165,7 +140,7 @@ void TableReader<Number>::take_every_cell() {
     if (cells_[column].text.empty()) {
       skip_empty_cell(column);
     } else {
-      values_.push_back(parse(cells_[column].text, column));
+      values_[value_count_++] = parse(cells_[column].text, column);
     }
   }
 }
@@ -178,7 +153,8 @@ void TableReader<Number>::take_picked_cells() {
     if (column >= cells_.size() || cells_[column].text.empty()) skip_empty_cell(column);
   }
   if (empty_cells_ > empty_before) return;
-  for (const size_t column : layout_.picked) values_.push_back(parse(cells_[column].text, column));
+  for (const size_t column : layout_.picked)
+    values_[value_count_++] = parse(cells_[column].text, column);
 }
 
 template <class Number>
@@ -188,14 +164,15 @@ void TableReader<Number>::skip_empty_cell(size_t column) {
 }
 
 template <class Number>
-void TableReader<Number>::add_row(size_t line, size_t values) {
+void TableReader<Number>::add_row(size_t values) {
   if (values == 0) return;
   if (is_matrix_ && empty_row_line_ != 0)
     throw BadInput(place_of(empty_row_line_, 0), ": the cell is empty");
   if (row_length_ == 0) row_length_ = values;
   if (is_matrix_ && values != row_length_) {
-    throw BadInput(buffer_.name(), ": line ", line, ": the row has ", count_of(values, "value"),
-                   ", but the ", rows_ == 0 ? "header has " : "first row has ", row_length_);
+    throw BadInput(buffer_.name(), ": line ", current_line(), ": the row has ",
+                   count_of(values, "value"), ", but the ",
+                   rows_ == 0 ? "header has " : "first row has ", row_length_);
   }
   ++rows_;
 }
@@ -240,9 +217,9 @@ Number TableReader<Number>::parse(std::string_view text, size_t column) {
 
 template <class Number>
 std::string TableReader<Number>::place(size_t index) const {
-  const auto line = std::ranges::upper_bound(values_up_to_line_, index);
-  const size_t nth = index - (line == values_up_to_line_.begin() ? 0 : line[-1]);
-  return place_of(batch_line_ + (line - values_up_to_line_.begin()),
+  const auto line = std::upper_bound(line_ends_.begin(), line_ends_.begin() + line_count_, index);
+  const size_t nth = index - (line == line_ends_.begin() ? 0 : line[-1]);
+  return place_of(batch_line_ + (line - line_ends_.begin()),
                   layout_.picked.empty() ? nth : layout_.picked[nth]);
 }
 

@@ -1,6 +1,7 @@
 // Numbers from text: a plain list, or a table as people and spreadsheets save it.
 #pragma once
 
+#include "common/io/plain_lines.h"
 #include "common/io/record.h"
 #include "common/io/table_layout.h"
 #include "common/io/value_reader.h"
@@ -19,8 +20,8 @@ class TableReader : public ValueReader {
   bool is_text() const override { return true; }
 
  private:
-  // Each reads the record that starts `lines`, and returns its length, or 0 if it cannot.
-  size_t read_plain_line(std::string_view lines);
+  // Each reads from the start of `lines`, and returns the length of what it has read.
+  size_t read_plain_lines(std::string_view lines);
   size_t read_record(std::string_view lines);
 
   void notice_skipped(std::string_view record);
@@ -29,18 +30,24 @@ class TableReader : public ValueReader {
   void take_every_cell();
   void take_picked_cells();
   void skip_empty_cell(size_t column);
-  void add_row(size_t line, size_t values);
+  void add_row(size_t values);
   void check_row_length(size_t cells) const;
   Number parse(std::string_view text, size_t column);
-  size_t current_line() const { return batch_line_ + values_up_to_line_.size(); }
+  size_t current_line() const { return batch_line_ + line_count_; }
   std::string place_of(size_t line, size_t column) const;
 
   LineBuffer buffer_;
   TableLayout layout_;
+  PlainLines<Number> plain_;
   std::vector<Cell> cells_;
+
+  // The batch. Both vectors have room for whatever the buffer holds, and are filled up to a count.
   std::vector<Number> values_;
-  size_t batch_line_;                      // The number of the batch's first line.
-  std::vector<size_t> values_up_to_line_;  // For each line of the batch that has been read.
+  std::vector<size_t> line_ends_;  // How many values there are up to the end of each line.
+  size_t value_count_ = 0;
+  size_t line_count_ = 0;
+  size_t batch_line_;  // The number of its first line.
+
   bool has_comments_;
   bool is_matrix_;
   bool refuses_empty_cells_;

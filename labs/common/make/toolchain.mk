@@ -29,6 +29,10 @@ endif
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(call is_on,$(werror)),-Werror)
 INCLUDES := -I. -Ilabs -DCUDALABS_VERSION='"$(VERSION)"'
 
+ifneq ($(HISTO),)
+  INCLUDES += $(join -DHISTO_WIDTH= -DHISTO_HEIGHT= -DHISTO_LOG=,$(HISTO))
+endif
+
 ifneq ($(NVCC),)
   # nvcc knows where its toolkit is, even when it is called through a link or a wrapper.
   nvcc_setting = $(shell $(NVCC) --dryrun -x cu -c /dev/null 2>&1 | sed -n 's/^.\$$ $1=//p' | tr -d '"')

@@ -5,6 +5,7 @@
 #include "common/harness/compare.h"
 #include "histogram/engine/even_bins.h"
 #include "histogram/engine/ref_histogram.h"
+#include "histogram/engine/rounds.h"
 
 namespace cudalabs::histogram {
 namespace {
@@ -30,6 +31,29 @@ double awkward_real(const Axis &axis, SampleType type, Random &random) {
                                  : std::nextafter(edge, direction);
 }
 
+// A benchmark's long row goes through the reference in parts, side by side.
+void run_reference(const Samples &samples, const Binning &binning, const Counts &counts) {
+  constexpr size_t part_samples = 1 << 24;
+  if (samples.height > 1 || samples.width <= part_samples || counts.exact == nullptr)
+    return ref_histogram(samples, binning, counts);
+  ref_histogram({}, binning, counts);  // Clears the counts, unless they accumulate.
+  std::vector<Samples> parts;
+  for (Rounds rounds(samples, binning, counts, part_samples); !rounds.done();)
+    parts.push_back(rounds.next());
+#pragma omp parallel for schedule(dynamic)
+  for (const Samples &part : parts) {
+    std::vector<uint64_t> exact(binning.bins());
+    Rejected rejected{};
+    ref_histogram(part, binning, {exact.data(), nullptr, &rejected});
+#pragma omp critical
+    {
+      for (size_t bin = 0; bin < exact.size(); ++bin) counts.exact[bin] += exact[bin];
+      counts.rejected->out_of_range += rejected.out_of_range;
+      counts.rejected->not_a_number += rejected.not_a_number;
+    }
+  }
+}
+
 }  // namespace
 
 EngineProblem::EngineProblem(const Spec &spec, const Draw &draw, Random &random) : spec_(spec) {
@@ -48,7 +72,7 @@ EngineProblem::EngineProblem(const Spec &spec, const Draw &draw, Random &random)
     }
   }
   gold_.resize(EngineProblem::output_bytes(), poison);
-  ref_histogram(samples(pointers), spec.binning, counts(gold_.data()));
+  run_reference(samples(pointers), spec.binning, counts(gold_.data()));
 }
 
 EngineProblem::Draw EngineProblem::awkward(const Spec &spec, Random &random) {

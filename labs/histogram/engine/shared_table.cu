@@ -64,12 +64,12 @@ __global__ void __launch_bounds__(tile_threads, 1)
   __syncthreads();
 
   const auto add = [&](auto... sample) { layout.add(table, binner(sample...), tally); };
+  while (reader.read_tile(add)) {
+  }
   if constexpr (std::is_same_v<Table, WideTable>) {
     input.read_edges(add);
   } else {  // No barrier limits how many edges are added at once.
     input.read_edges([&](auto... sample) { tally.add(binner(sample...), 1); });
-  }
-  while (reader.read_tile(add)) {
   }
   __syncthreads();
 

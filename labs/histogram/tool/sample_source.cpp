@@ -34,11 +34,14 @@ SampleSource::SampleSource(std::vector<InputFile> files, const Options &options)
     input.name = files[file].name();
     input.reader = open_values(std::move(files[file]), read);
     const auto &picks = read.channels.empty() ? read.table.columns : read.channels;
+    const char *kind = read.channels.empty() ? "column " : "channel ";
     input.fields = std::max<size_t>(picks.size(), 1);
     for (size_t field = 0; field < input.fields; ++field) {
       const std::string name = std::filesystem::path(input.name).filename();
-      sides_.push_back(
-          {&input, field, picks.empty() ? name : concat(name, ": ", printable(picks[field]))});
+      sides_.push_back({&input, field,
+                        picks.empty() ? name
+                                      : concat(name, ": ", is_number(picks[field]) ? kind : "",
+                                               printable(picks[field]))});
     }
   }
   if (inputs_.size() == 2) match_shapes();
@@ -95,8 +98,9 @@ void SampleSource::convert(const Side &side, std::span<const Value> values,
                            std::span<Sample> samples) const {
   const Input &input = *side.input;
   for (size_t i = 0, at = input.used + side.field; i < samples.size(); ++i, at += input.fields) {
-    if constexpr (std::integral<Sample>)
-      require_in(side.range, values[at], *input.reader, at, "; real numbers need --range");
+    if (std::integral<Sample> && !side.range.contains(values[at])) [[unlikely]] {
+      throw not_in(side.range, values[at], *input.reader, at, "; real numbers need --range");
+    }
     samples[i] = static_cast<Sample>(values[at]);  // NOLINT(bugprone-signed-char-misuse): a number.
   }
   if constexpr (std::integral<Sample>) {

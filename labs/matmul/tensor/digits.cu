@@ -101,12 +101,14 @@ __global__ void __launch_bounds__(threads, 4)
     split(Product product, Digits digits, Schedule schedule) {
   __shared__ alignas(uint4) int8_t staged[2][patch_bytes];
   const unsigned a_patches = digits.a.patches();
+  const unsigned patches = a_patches + digits.b.patches();
   if (blockIdx.x < a_patches) {
     split_patch<false>(product, digits.a, blockIdx.x, digits.is_small(), staged);
-  } else {
+  } else if (blockIdx.x < patches) {
     split_patch<true>(product, digits.b, blockIdx.x - a_patches, digits.is_small(), staged);
+  } else {
+    schedule.clear(product, blockIdx.x - patches);
   }
-  schedule.clear_shared_tiles(product);
 }
 
 // Row 0 of the grid serves A, and row 1 B. Every block finds the range, and then checks its share
@@ -156,7 +158,8 @@ Digits::Digits(void *workspace, const Product &product, unsigned tile)
 
 cudaError_t split_into_digits(const Product &product, const Digits &digits,
                               const Schedule &schedule, cudaStream_t stream) {
-  split<<<digits.a.patches() + digits.b.patches(), threads, 0, stream>>>(product, digits, schedule);
+  const unsigned blocks = digits.a.patches() + digits.b.patches() + schedule.clearing_blocks();
+  split<<<blocks, threads, 0, stream>>>(product, digits, schedule);
   if (!digits.is_small())
     complete_digits<<<dim3(multiprocessor_count(), 2), threads, 0, stream>>>(digits);
   return cudaGetLastError();

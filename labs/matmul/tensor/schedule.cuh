@@ -71,18 +71,21 @@ class Schedule {
     return part;
   }
 
-  // The whole of an earlier grid zeroes the tiles of C that shares will be added to.
-  __device__ void clear_shared_tiles(const Product &product) const {
-    const unsigned rows = shared_tiles() * tile_;
-    for (size_t row = grid_thread() / warp_size; row < rows; row += grid_size() / warp_size) {
-      const Job shared = tile_job(whole_tiles_ + static_cast<unsigned>(row) / tile_);
-      for (unsigned x = threadIdx.x % warp_size; x < tile_; x += warp_size) {
-        product.set_c(shared.row + static_cast<unsigned>(row) % tile_, shared.column + x, 0);
-      }
+  // Tiles of C that shares will be added to must be zeroed first, by so many blocks.
+  unsigned clearing_blocks() const { return shared_tiles() * (tile_ / clearing_rows); }
+
+  __device__ void clear(const Product &product, unsigned block) const {
+    const Job shared = tile_job(whole_tiles_ + block % shared_tiles());
+    const size_t first_row = shared.row + block / shared_tiles() * clearing_rows;
+    for (unsigned y = threadIdx.x / warp_size; y < clearing_rows; y += blockDim.x / warp_size) {
+      for (unsigned x = threadIdx.x % warp_size; x < tile_; x += warp_size)
+        product.set_c(first_row + y, shared.column + x, 0);
     }
   }
 
  private:
+  static constexpr unsigned clearing_rows = 64;
+
   __host__ __device__ unsigned shared_tiles() const { return down_ * across_ - whole_tiles_; }
 
   // Tiles run down bands of 8 rows, so a wave is nearly square and shares its operands in the L2.

@@ -27,7 +27,7 @@ std::vector<uint32_t> values_to_list(const Counts &counts, std::optional<size_t>
     if (counts[value] > 0) values.push_back(value);
   }
   if (top) {
-    std::ranges::stable_sort(values, std::greater(), [&](uint32_t value) { return counts[value]; });
+    std::ranges::sort(values, {}, [&](uint32_t value) { return std::pair(~counts[value], value); });
     values.resize(std::min(values.size(), *top));
   }
   return values;

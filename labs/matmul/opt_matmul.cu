@@ -18,7 +18,7 @@ namespace {
 
 // In multiplications.
 constexpr double worth_digits = 220.0 * 220 * 220;
-constexpr double worth_wgmma = 1200.0 * 1200 * 1200;
+constexpr double worth_wgmma = 1000.0 * 1000 * 1000;
 
 // The side of the tensor cores' tiles, or 0 for the ordinary cores.
 unsigned choose_tile(size_t m, size_t n, size_t k) {

@@ -107,8 +107,8 @@ Exit run_on_files(const Lab &lab, const Options &options) {
   const auto c = station.output<int32_t>(0, m * n);
   if (options.has("verify")) require_no_fault(problem.find_fault(std::as_bytes(c)));
 
-  std::vector<std::span<const int32_t>> rows;
-  for (size_t row = 0; row < m; ++row) rows.push_back(c.subspan(row * n, n));
+  std::vector<std::span<const int32_t>> rows(m);
+  for (size_t row = 0; row < m; ++row) rows[row] = c.subspan(row * n, n);
   if (options.has("json") || output.extension() == ".json") {
     output << json_report(lab, variant.backend)
                   .add("may_overflow", may_wrap)

@@ -106,8 +106,9 @@ cudaError_t opt_search(const uint8_t *text, size_t size, Keyword keyword, Matche
   const AlignedText aligned(text, size);
   const MatchMasks marked(workspace, aligned.end);
   // Enough to compare a quarter of the text, and a few whole matches.
-  const Budget budget{static_cast<uint64_t *>(workspace) + mask_bytes(size) / sizeof(uint64_t),
-                      (size / 4 + 4 * keyword.size) / warp_size + steps_a_payment};
+  const Budget budget{
+      reinterpret_cast<uint64_t *>(static_cast<char *>(workspace) + mask_bytes(size)),
+      (size / 4 + 4 * keyword.size) / warp_size + steps_a_payment};
   const bool needs_budget = keyword.size > Window::filter_bytes;
 
   if (needs_budget) RETURN_IF_FAILED(cudaMemsetAsync(budget.spent, 0, sizeof(uint64_t), stream));

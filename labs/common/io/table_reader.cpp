@@ -73,12 +73,12 @@ size_t TableReader<Number>::read_plain_lines(std::string_view lines) {
   const char mark =
       layout_.delimiter == ';' || (may_be_comma && decimal_mark_ != 0) ? decimal_mark_ : '.';
   const auto end =
-      plain_.read({lines.data(), &values_[value_count_], &line_ends_[line_count_], values_.data()},
+      plain_.read({lines.begin(), &values_[value_count_], &line_ends_[line_count_], values_.data()},
                   lines.end(), is_matrix_ ? row_length_ : layout_.names.size(), mark);
   const size_t line_count = end.line_ends - line_ends_.data();
   rows_ += line_count - std::exchange(line_count_, line_count);
   value_count_ = end.values - values_.data();
-  return end.text - lines.data();
+  return end.text - lines.begin();
 }
 
 template <class Number>

@@ -47,6 +47,14 @@ $(COMMON): $(COMMON_OBJECTS)
 	$(call say,AR,$@)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
+# For programs of your own. Members are appended, since several labs have files of the same name.
+without_main = $(filter-out %/test_harness.cpp.o,$1)
+LAB_OBJECTS := $(call without_main,$(foreach lab,$(LABS),$(call lab_objects,$(lab))))
+all: $(BUILD)/libcudalabs.a
+$(BUILD)/libcudalabs.a: $(LAB_OBJECTS) $(COMMON_OBJECTS)
+	$(call say,AR,$@)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
 # The program in the lab's folder is a copy of the one from the configuration last asked for.
 define lab_rules
 $(BUILD)/bin/$1: $(call lab_objects,$1) $(COMMON)

@@ -20,9 +20,7 @@ TEST_OBJECTS := $(call objects_of,$(call sources_in,tests/unit))
 $(TEST_OBJECTS): ALL_CXXFLAGS += $(GTEST_FLAGS) -O0
 $(TEST_OBJECTS): | $(GTEST)/ready
 
-without_main = $(filter-out %/test_harness.cpp.o,$1)
-$(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(COMMON) \
-    $(call without_main,$(foreach lab,$(LABS),$(call lab_objects,$(lab))))
+$(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(LAB_OBJECTS) $(COMMON)
 	$(call link,$(GTEST_LIBS) $(foreach lab,$(LABS),$($(lab)_LIBS)))
 
 # The real harness, with a table of deliberately wrong variants in place of the real one.

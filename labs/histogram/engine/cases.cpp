@@ -33,8 +33,8 @@ Draw uniform(uint32_t bins) {
 
 // The chance of rank r falls as 1 / r. An odd multiplier scatters the ranks over a power of two.
 uint32_t zipf_id(uint32_t bins, Random &random) {
-  const auto rank = static_cast<uint32_t>(
-      std::exp(std::log(2.0 * bins + 1) * random.below(1 << 30) / (1 << 30)) / 2 + 0.5);
+  const double fraction = random.below(1 << 30) * 0x1p-30;
+  const uint32_t rank = std::lround(std::exp(std::log(2.0 * bins + 1) * fraction) / 2);
   return rank * 2654435761U % bins;
 }
 

@@ -1,7 +1,7 @@
 # Builds the labs. `make help` lists the targets and the settings.
 
 VERSION := 0.1.0
-LABS := histogram charcount search matmul
+LABS := histogram charcount search matmul mode
 
 # Each lab's program, and the sources that it has outside its folder.
 program_of = $(if $(filter histogram,$1),histogram,labs/$1/$1)

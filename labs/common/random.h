@@ -1,6 +1,7 @@
 // Seeded random numbers that are the same with every compiler and standard library.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -29,6 +30,11 @@ class Random {
 
   // Below 2^`max_bits`, with small sizes as likely as large ones.
   uint32_t size(unsigned max_bits) { return below(uint64_t{2} << below(max_bits)); }
+
+  // From 1 to `ranks`, where the chance of rank r falls as 1 / r.
+  uint32_t zipf_rank(uint32_t ranks) {
+    return std::lround(std::exp(std::log(2.0 * ranks + 1) * below(1 << 30) * 0x1p-30) / 2);
+  }
 
  private:
   uint64_t state_;

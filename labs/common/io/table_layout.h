@@ -12,6 +12,7 @@ namespace cudalabs {
 struct TableOptions {
   std::vector<std::string> columns;  // Names, or numbers from 1. With none, every value is read.
   std::optional<char> delimiter;
+  const char *fraction_advice = "";  // Follows the message about a number that is not an integer.
   bool has_comments = true;
   bool is_matrix = false;  // Every row is as long as the first, and no cell is empty.
   bool is_paired = false;  // With another file, so that skipping a cell would put them out of step.

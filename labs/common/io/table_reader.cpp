@@ -15,6 +15,7 @@ TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
       layout_(read_layout(buffer_, options)),
       plain_(layout_.delimiter, layout_.picked),
       batch_line_(layout_.first_line),
+      fraction_advice_(options.fraction_advice),
       has_comments_(options.has_comments),
       is_matrix_(options.is_matrix),
       refuses_empty_cells_(options.is_matrix || options.is_paired),
@@ -189,7 +190,7 @@ void TableReader<Number>::check_row_length(size_t cells) const {
 
 template <class Number>
 Number TableReader<Number>::parse(std::string_view text, size_t column) {
-  const auto error = [&](const char *cause) {
+  const auto error = [&](std::string_view cause) {
     const size_t line = current_line();
     return BadInput(place_of(line, column), ": ", in_quotes(text), " ", cause);
   };
@@ -209,8 +210,7 @@ Number TableReader<Number>::parse(std::string_view text, size_t column) {
     if (decimal_mark_ == 0) decimal_mark_ = *mark;
     if (decimal_mark_ != *mark) throw error("has another decimal mark than the numbers before it");
   }
-  if (parsed == Parsed::fraction)
-    throw error(is_matrix_ ? "is not an integer" : "is not an integer; real numbers need --range");
+  if (parsed == Parsed::fraction) throw error(concat("is not an integer", fraction_advice_));
   if (parsed == Parsed::too_large) throw error("is out of range");
   return value;
 }

@@ -48,6 +48,7 @@ class TableReader : public ValueReader {
   size_t line_count_ = 0;
   size_t batch_line_;  // The number of its first line.
 
+  const char *fraction_advice_;
   bool has_comments_;
   bool is_matrix_;
   bool refuses_empty_cells_;

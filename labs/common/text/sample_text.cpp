@@ -7,13 +7,12 @@
 #include <sstream>
 #include <vector>
 
+#include "common/cpu/seeded_blocks.h"
 #include "common/errors.h"
 #include "common/io/input_file.h"
 
 namespace cudalabs {
 namespace {
-
-constexpr size_t block_bytes = 1 << 18;
 
 // Roughly from the most frequent down.
 constexpr const char *vocabulary =
@@ -68,16 +67,12 @@ void fill_with_sentences(std::span<char> block, Random &random) {
   text.copy(block.data(), block.size());
 }
 
-// Each block has a generator of its own, so the text does not depend on the number of threads.
 template <class Fill>
 std::string generate(size_t size, Random &random, const Fill &fill) {
   std::string text(size, '\0');
-  const auto seed = static_cast<int64_t>(random.next());
-#pragma omp parallel for if (size > block_bytes)
-  for (size_t start = 0; start < size; start += block_bytes) {
-    Random block_random(seed, std::to_string(start));
-    fill(std::span(&text[start], std::min(block_bytes, size - start)), block_random);
-  }
+  for_each_seeded_block(size, random, [&](size_t begin, size_t end, Random &block_random) {
+    fill(std::span(&text[begin], end - begin), block_random);
+  });
   return text;
 }
 

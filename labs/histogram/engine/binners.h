@@ -1,19 +1,10 @@
-// The ways from a sample, or a pair of them, to a bin. Counting is the same for all.
-//
-// Two more slots follow the bins: `bins` for what is out of range, and `bins + 1` for NaN.
+// The engine's binners. The slot `bins` counts what is out of range, and `bins + 1` counts NaN.
 #pragma once
 
+#include "common/counting/binner.h"
 #include "histogram/engine/even_bins.h"
 
 namespace cudalabs::histogram {
-
-constexpr uint32_t reject_slots = 2;
-
-template <class T, bool Paired>
-struct BinnerOf {
-  using Sample = T;
-  static constexpr bool paired = Paired;
-};
 
 template <class T>
 struct IdBinner : BinnerOf<T, false> {
@@ -59,16 +50,8 @@ struct RealPairBinner : BinnerOf<T, true> {
   }
 };
 
-// The slot of the sample that lies `index` samples from the first.
-template <class Binner>
-HOST_DEVICE uint32_t slot_at(const Binner &binner, const Samples &samples, size_t index) {
-  using Sample = typename Binner::Sample;
-  const Sample value = static_cast<const Sample *>(samples.values)[index];
-  if constexpr (Binner::paired) {
-    return binner(value, static_cast<const Sample *>(samples.paired)[index]);
-  } else {
-    return binner(value);
-  }
+inline SampleRows rows_of(const Samples &samples) {
+  return {samples.values, samples.paired, samples.width, samples.height, samples.pitch};
 }
 
 template <class T, class Work>

@@ -31,11 +31,9 @@ Draw uniform(uint32_t bins) {
   return [bins](Random &random, size_t, int) { return random.below(bins); };
 }
 
-// The chance of rank r falls as 1 / r. An odd multiplier scatters the ranks over a power of two.
+// An odd multiplier scatters the ranks over a power of two.
 uint32_t zipf_id(uint32_t bins, Random &random) {
-  const double fraction = random.below(1 << 30) * 0x1p-30;
-  const uint32_t rank = std::lround(std::exp(std::log(2.0 * bins + 1) * fraction) / 2);
-  return rank * 2654435761U % bins;
+  return random.zipf_rank(bins) * 2654435761U % bins;
 }
 
 // The two sides of a pair are halves of one ID, which comes from the pair's index alone.

@@ -28,7 +28,7 @@ void add_to(const Counts &counts, size_t bins, size_t slot, uint64_t count) {
 
 // Calls `add` with the slot of each sample from number `begin` up to `end`.
 template <class Binner, class Add>
-void for_each_slot(Binner binner, Samples samples, size_t begin, size_t end, Add add) {
+void for_each_slot(Binner binner, SampleRows samples, size_t begin, size_t end, Add add) {
   while (begin < end) {
     const size_t column = begin % samples.width;
     const size_t first = begin / samples.width * samples.pitch + column;
@@ -46,14 +46,15 @@ void count_round(const Binner &binner, const Samples &round, size_t bins, const 
                         table_budget_bytes / (slots * sizeof(uint32_t)),
                         static_cast<size_t>(omp_get_max_threads())});
   if (threads <= 1) {
-    for_each_slot(binner, round, 0, round.size(),
+    for_each_slot(binner, rows_of(round), 0, round.size(),
                   [=](size_t slot) { add_to(counts, bins, slot, 1); });
     return;
   }
 #pragma omp parallel for num_threads(threads)
   for (size_t part = 0; part < threads; ++part) {
     std::vector<uint32_t> table(slots);
-    for_each_slot(binner, round, round.size() * part / threads, round.size() * (part + 1) / threads,
+    for_each_slot(binner, rows_of(round), round.size() * part / threads,
+                  round.size() * (part + 1) / threads,
                   [counters = table.data()](size_t slot) { ++counters[slot]; });
 #pragma omp critical
     for (size_t slot = 0; slot < slots; ++slot) add_to(counts, bins, slot, table[slot]);

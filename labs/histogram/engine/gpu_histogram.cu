@@ -2,13 +2,16 @@
 // bins. A small kernel then adds them to the caller's counts, and leaves them zero.
 #include "histogram/engine/gpu_histogram.h"
 
+#include "common/counting/partition.cuh"
+#include "common/counting/shared_table.cuh"
+#include "histogram/engine/binners.h"
 #include "histogram/engine/rounds.h"
-#include "histogram/engine/tally.cuh"
 
 namespace cudalabs::histogram {
 namespace {
 
 constexpr unsigned threads = 256;
+static_assert(max_bins <= size_t{max_buckets} * bucket_bins);
 
 // The tally's counters follow this, and the partition's scratch space follows them.
 struct alignas(uint4) Header {
@@ -82,10 +85,13 @@ cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const 
   for (unsigned round = 0; round == 0 || !rounds.done(); ++round) {
     if (!rounds.done()) {
       const Samples part = rounds.next();
-      RETURN_IF_FAILED(
-          is_shared
-              ? count_in_shared_table(part, binning, tally, &header->tile_queue, stream)
-              : count_by_partition(part, binning, tally, header->bucket_sizes, scratch, stream));
+      const auto count_with = [&](const auto &binner) {
+        return is_shared ? count_in_shared_table(rows_of(part), binner, tally, &header->tile_queue,
+                                                 stream)
+                         : count_by_partition(rows_of(part), binner, tally, header->bucket_sizes,
+                                              scratch, stream);
+      };
+      RETURN_IF_FAILED(with_binner(part, binning, count_with));
     }
     const bool watch_bins = may_stop_early(binning, counts) && !rounds.done();
     hand_over<<<ceil_div(std::max(tally.slots(), max_buckets), threads), threads, 0, stream>>>(

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/cpu/seeded_blocks.h"
 #include "common/harness/compare.h"
 #include "histogram/engine/even_bins.h"
 #include "histogram/engine/ref_histogram.h"
@@ -9,8 +10,6 @@
 
 namespace cudalabs::histogram {
 namespace {
-
-constexpr size_t block_samples = 1 << 16;
 
 void store(void *array, SampleType type, size_t index, double value) {
   if (type == SampleType::u8) static_cast<uint8_t *>(array)[index] = static_cast<uint32_t>(value);
@@ -62,14 +61,9 @@ EngineProblem::EngineProblem(const Spec &spec, const Draw &draw, Random &random)
   for (int side = 0; side < (spec.paired ? 2 : 1); ++side) {
     std::byte *array = arrays_.emplace_back(extent * sample_bytes(spec.type)).data();
     pointers.push_back(array);
-    const auto seed = static_cast<int64_t>(random.next());
-#pragma omp parallel for if (extent > block_samples)
-    for (size_t start = 0; start < extent; start += block_samples) {
-      Random block_random(seed, std::to_string(start));
-      for (size_t i = start; i < std::min(start + block_samples, extent); ++i) {
-        store(array, spec.type, i, draw(block_random, i, side));
-      }
-    }
+    for_each_seeded_block(extent, random, [&](size_t begin, size_t end, Random &block_random) {
+      for (size_t i = begin; i < end; ++i) store(array, spec.type, i, draw(block_random, i, side));
+    });
   }
   gold_.resize(EngineProblem::output_bytes(), poison);
   run_reference(samples(pointers), spec.binning, counts(gold_.data()));

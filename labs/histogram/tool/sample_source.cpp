@@ -11,6 +11,7 @@ namespace cudalabs::histogram {
 namespace {
 
 constexpr size_t chunk_samples = 1 << 20;
+constexpr const char *fraction_advice = "; real numbers need --range";
 
 // What file number `file` of `files` gets of a repeated option.
 std::vector<std::string> share_of(const std::vector<std::string> &picks, size_t file,
@@ -26,6 +27,7 @@ SampleSource::SampleSource(std::vector<InputFile> files, const Options &options)
   for (size_t file = 0; file < files.size(); ++file) {
     ReadOptions read = read_options(options);
     read.reals = reals_;
+    read.table.fraction_advice = fraction_advice;
     read.table.is_paired = files.size() == 2;
     read.table.columns = share_of(read.table.columns, file, files.size());
     read.channels = share_of(read.channels, file, files.size());
@@ -99,7 +101,7 @@ void SampleSource::convert(const Side &side, std::span<const Value> values,
   const Input &input = *side.input;
   for (size_t i = 0, at = input.used + side.field; i < samples.size(); ++i, at += input.fields) {
     if (std::integral<Sample> && !side.range.contains(values[at])) [[unlikely]] {
-      throw not_in(side.range, values[at], *input.reader, at, "; real numbers need --range");
+      throw not_in(side.range, values[at], *input.reader, at, fraction_advice);
     }
     samples[i] = static_cast<Sample>(values[at]);  // NOLINT(bugprone-signed-char-misuse): a number.
   }

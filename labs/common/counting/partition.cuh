@@ -3,19 +3,21 @@
 // The first pass sorts each tile of samples by bucket, and stores 16 bits of each in the tile's own
 // place. In the second, a block counts one bucket's runs from many tiles. Global atomics would be
 // simpler, but are several times slower, and far slower still on a popular bin.
+#pragma once
+
 #include <bit>
 #include <cub/block/block_scan.cuh>
 
-#include "histogram/engine/tally.cuh"
+#include "common/counting/tally.cuh"
 
-namespace cudalabs::histogram {
-namespace {
+namespace cudalabs {
 
-constexpr unsigned bucket_bins = max_bins / max_buckets;  // 64 KiB of counters: any GPU has that.
+constexpr size_t longest_partitioned_round = size_t{1} << 27;
+constexpr unsigned max_buckets = 1024;
+constexpr unsigned bucket_bins = 1 << 14;  // 64 KiB of counters: any GPU has that.
 constexpr unsigned sort_threads = 512;
 constexpr unsigned thread_samples = 32;
 constexpr unsigned tile_samples = sort_threads * thread_samples;
-constexpr unsigned count_threads = max_buckets;
 
 // Lies in a workspace.
 struct SortedTiles {
@@ -38,7 +40,7 @@ struct SortedTiles {
 constexpr uint32_t no_sample = UINT32_MAX;
 
 template <class Binner>
-__device__ void load_slots(const Samples &round, const Binner &binner,
+__device__ void load_slots(const SampleRows &round, const Binner &binner,
                            uint32_t (&slots)[thread_samples]) {
   const uint32_t size = round.height * round.width;
   const uint32_t first = blockIdx.x * tile_samples + threadIdx.x;
@@ -61,7 +63,7 @@ __device__ void load_slots(const Samples &round, const Binner &binner,
 // A counting sort. Each bucket has `copies` cursors, so that fewer lanes meet at one.
 template <class Binner>
 __global__ void __launch_bounds__(sort_threads, 2)
-    sort_tiles(Samples round, Binner binner, Tally tally, SortedTiles sorted, unsigned copies) {
+    sort_tiles(SampleRows round, Binner binner, Tally tally, SortedTiles sorted, unsigned copies) {
   using Scan = cub::BlockScan<uint32_t, sort_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   constexpr unsigned thread_cursors = max_buckets / sort_threads;
   __shared__ Scan::TempStorage scan_storage;
@@ -110,96 +112,22 @@ __global__ void __launch_bounds__(sort_threads, 2)
   if (threadIdx.x < reject_slots) tally.add(tally.bins + threadIdx.x, rejects[threadIdx.x]);
 }
 
-// This block counts every `parts`-th tile's run of one bucket. A spare block has no parts.
-struct Share {
-  unsigned bucket, part, parts;
-};
+// The second pass.
+cudaError_t count_sorted_tiles(const SortedTiles &sorted, const Tally &tally, cudaStream_t stream);
 
-// Every bucket in use gets a block, and the blocks beyond those go to the buckets by size.
-__device__ Share find_share(const SortedTiles &sorted, void *shared_memory) {
-  using Scan = cub::BlockScan<uint32_t, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  struct Storage {
-    Scan::TempStorage scan;
-    Share share;
-  };
-  auto &storage = *static_cast<Storage *>(shared_memory);
-  if (threadIdx.x == 0) storage.share = {};
-
-  const uint64_t size = threadIdx.x < sorted.buckets ? sorted.bucket_sizes[threadIdx.x] : 0;
-  const unsigned extra = gridDim.x - __syncthreads_count(size != 0);
-  const uint32_t parts = size == 0 ? 0 : 1 + size * extra / (uint64_t{sorted.tiles} * tile_samples);
-  uint32_t first = 0;
-  Scan(storage.scan).ExclusiveSum(parts, first);
-  if (blockIdx.x - first < parts) storage.share = {threadIdx.x, blockIdx.x - first, parts};
-  __syncthreads();
-  const Share share = storage.share;
-  __syncthreads();
-  return share;
-}
-
-__device__ void count_run(const uint16_t *samples, unsigned begin, unsigned end, uint32_t *table) {
-  constexpr unsigned in_flight = 10;  // A typical run of 256, and a little more.
-  for (unsigned start = begin + threadIdx.x % warp_size; start < end;
-       start += in_flight * warp_size) {
-    uint16_t bins[in_flight];
-#pragma unroll
-    for (unsigned i = 0; i < in_flight; ++i) {
-      if (start + i * warp_size < end) bins[i] = __ldg(samples + start + i * warp_size);
-    }
-#pragma unroll
-    for (unsigned i = 0; i < in_flight; ++i) {
-      if (start + i * warp_size < end) atomicAdd(&table[bins[i]], 1);
-    }
-  }
-}
-
-__global__ void __launch_bounds__(count_threads) count_buckets(SortedTiles sorted, Tally tally) {
-  extern __shared__ uint4 memory[];
-  const Share share = find_share(sorted, memory);
-  if (share.parts == 0) return;
-  auto *table = reinterpret_cast<uint32_t *>(memory);
-  for (unsigned i = threadIdx.x; i < bucket_bins; i += count_threads) table[i] = 0;
-  __syncthreads();
-
-  // Each lane looks up one run, and then the whole warp counts them one after another.
-  const unsigned lane_step = count_threads / warp_size * share.parts;
-  for (unsigned first = share.part + threadIdx.x / warp_size * share.parts; first < sorted.tiles;
-       first += warp_size * lane_step) {
-    const unsigned tile = first + threadIdx.x % warp_size * lane_step;
-    const bool exists = tile < sorted.tiles;
-    const unsigned begin = exists && share.bucket > 0 ? sorted.run_ends(tile)[share.bucket - 1] : 0;
-    const unsigned end = exists ? sorted.run_ends(tile)[share.bucket] : 0;
-    for (unsigned lanes = __ballot_sync(all_lanes, end > begin); lanes != 0; lanes &= lanes - 1) {
-      const int lane = __ffs(static_cast<int>(lanes)) - 1;
-      count_run(sorted.samples(first + lane * lane_step), __shfl_sync(all_lanes, begin, lane),
-                __shfl_sync(all_lanes, end, lane), table);
-    }
-  }
-  __syncthreads();
-  for (unsigned i = threadIdx.x; i < bucket_bins; i += count_threads)
-    tally.add(share.bucket * bucket_bins + i, table[i]);
-}
-
-}  // namespace
-
-size_t partition_bytes(size_t bins, size_t samples) {
+// The scratch space for rounds out of this many samples.
+inline size_t partition_bytes(size_t bins, size_t samples) {
   return SortedTiles(bins, std::min(samples, longest_partitioned_round), nullptr, nullptr).bytes();
 }
 
-cudaError_t count_by_partition(const Samples &round, const Binning &binning, const Tally &tally,
+// `bucket_sizes` has max_buckets counters, which are zero before the call.
+template <class Binner>
+cudaError_t count_by_partition(const SampleRows &round, const Binner &binner, const Tally &tally,
                                uint32_t *bucket_sizes, void *scratch, cudaStream_t stream) {
-  const SortedTiles sorted(tally.bins, round.size(), scratch, bucket_sizes);
+  const SortedTiles sorted(tally.bins, round.height * round.width, scratch, bucket_sizes);
   const unsigned copies = std::min(std::bit_floor(max_buckets / sorted.buckets), warp_size);
-  with_binner(round, binning, [&](const auto &binner) {
-    sort_tiles<<<sorted.tiles, sort_threads, 0, stream>>>(round, binner, tally, sorted, copies);
-  });
-
-  constexpr int table_bytes = bucket_bins * sizeof(uint32_t);
-  RETURN_IF_FAILED(cudaFuncSetAttribute(count_buckets, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        table_bytes));
-  const unsigned blocks = round_up(2 * sorted.buckets, resident_blocks(count_threads));
-  count_buckets<<<blocks, count_threads, table_bytes, stream>>>(sorted, tally);
-  return cudaGetLastError();
+  sort_tiles<<<sorted.tiles, sort_threads, 0, stream>>>(round, binner, tally, sorted, copies);
+  return count_sorted_tiles(sorted, tally, stream);
 }
 
-}  // namespace cudalabs::histogram
+}  // namespace cudalabs

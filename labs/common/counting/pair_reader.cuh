@@ -4,7 +4,7 @@
 #include "common/gpu/tile_queue.cuh"
 #include "common/gpu/tiling.cuh"
 
-namespace cudalabs::histogram {
+namespace cudalabs {
 
 template <class T>
 struct PairTiling {
@@ -62,4 +62,4 @@ class PairReader {
   bool present_[tile_loads];
 };
 
-}  // namespace cudalabs::histogram
+}  // namespace cudalabs

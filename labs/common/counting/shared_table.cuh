@@ -1,15 +1,16 @@
-// Up to about 100,000 bins: as in opt_2dhisto, each block counts into a table in shared memory.
+// Up to about 100,000 bins: each block counts into a table in shared memory.
+#pragma once
+
 #include <bit>
 
+#include "common/counting/pair_reader.cuh"
+#include "common/counting/tally.cuh"
 #include "common/gpu/tile_reader.cuh"
-#include "histogram/engine/pair_reader.cuh"
-#include "histogram/engine/tally.cuh"
 
-namespace cudalabs::histogram {
-namespace {
+namespace cudalabs {
 
 // Loads in flight need room in the L1 cache, which gets what shared memory leaves.
-size_t table_limit_bytes() {
+inline size_t table_limit_bytes() {
   return std::min(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin), 195U << 10) - 64;
 }
 
@@ -82,8 +83,8 @@ __global__ void __launch_bounds__(tile_threads, 1)
 }
 
 template <class Binner, class Table>
-cudaError_t launch(const Samples &round, const Binner &binner, Table layout, const Tally &tally,
-                   uint32_t *tile_queue, cudaStream_t stream) {
+cudaError_t count_with_layout(const SampleRows &round, const Binner &binner, Table layout,
+                              const Tally &tally, uint32_t *tile_queue, cudaStream_t stream) {
   using T = typename Binner::Sample;
   using Input = std::conditional_t<Binner::paired, PairTiling<T>, Tiling<T>>;
   using Reader = std::conditional_t<Binner::paired, PairReader<T>, TileReader<T>>;
@@ -105,20 +106,19 @@ cudaError_t launch(const Samples &round, const Binner &binner, Table layout, con
   return cudaGetLastError();
 }
 
-}  // namespace
-
-bool fits_shared_table(size_t slots) {
+inline bool fits_shared_table(size_t slots) {
   return NarrowTable(slots).words * sizeof(uint32_t) <= table_limit_bytes();
 }
 
-cudaError_t count_in_shared_table(const Samples &round, const Binning &binning, const Tally &tally,
+// The round has fewer than 2^32 samples. `tile_queue` is as for TileQueue.
+template <class Binner>
+cudaError_t count_in_shared_table(const SampleRows &round, const Binner &binner, const Tally &tally,
                                   uint32_t *tile_queue, cudaStream_t stream) {
   const WideTable wide(tally.slots());
-  return with_binner(round, binning, [&](const auto &binner) {
-    return wide.words * sizeof(uint32_t) <= table_limit_bytes()
-               ? launch(round, binner, wide, tally, tile_queue, stream)
-               : launch(round, binner, NarrowTable(tally.slots()), tally, tile_queue, stream);
-  });
+  return wide.words * sizeof(uint32_t) <= table_limit_bytes()
+             ? count_with_layout(round, binner, wide, tally, tile_queue, stream)
+             : count_with_layout(round, binner, NarrowTable(tally.slots()), tally, tile_queue,
+                                 stream);
 }
 
-}  // namespace cudalabs::histogram
+}  // namespace cudalabs

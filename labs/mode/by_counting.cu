@@ -1,0 +1,142 @@
+#include "mode/by_counting.cuh"
+
+#include "common/counting/partition.cuh"
+#include "common/counting/shared_table.cuh"
+#include "mode/sample_places.h"
+
+namespace cudalabs::mode {
+namespace {
+
+constexpr unsigned threads = 1024;
+constexpr unsigned bucket_bits = 14;
+
+constexpr uint32_t hash(uint32_t value, unsigned bits, uint32_t multiplier = 0x85ebca6b) {
+  value *= multiplier;
+  return (value ^ value >> 15) * multiplier >> (32 - bits);
+}
+
+// Each value is counted in two small tables. It seldom collides with a popular one in both.
+__global__ void __launch_bounds__(threads)
+    summarize_sample(const uint32_t *values, size_t size, Sample *sample) {
+  constexpr unsigned bits = 12;
+  __shared__ uint32_t hits[2][1 << bits];
+  __shared__ int32_t least, greatest;
+  __shared__ Score best;
+  uint32_t mine[sample_size / threads];
+  for (unsigned i = 0; i < sample_size / threads; ++i)
+    mine[i] = values[sample_place(i * threads + threadIdx.x, size)];
+  for (unsigned i = threadIdx.x; i < 1 << bits; i += threads) hits[0][i] = hits[1][i] = 0;
+  if (threadIdx.x == 0) {
+    least = INT32_MAX;
+    greatest = INT32_MIN;
+    best = 0;
+  }
+  __syncthreads();
+
+  const auto first = [&](uint32_t value) { return &hits[0][hash(value, bits)]; };
+  const auto second = [&](uint32_t value) { return &hits[1][hash(value, bits, 0xc2b2ae35)]; };
+  for (const uint32_t value : mine) {
+    atomicAdd(first(value), 1);
+    atomicAdd(second(value), 1);
+    atomicMin(&least, static_cast<int32_t>(value));
+    atomicMax(&greatest, static_cast<int32_t>(value));
+  }
+  __syncthreads();
+  Score score = 0;
+  for (const uint32_t value : mine)
+    score = max(score, score_of(value, min(*first(value), *second(value))));
+  score = warp_best(score);
+  if (threadIdx.x % warp_size == 0) atomicMax(&best, score);
+  __syncthreads();
+  if (threadIdx.x == 0)
+    *sample = {least, greatest, static_cast<uint32_t>(value_in(best)), count_in(best)};
+}
+
+struct RangeBinner : BinnerOf<uint32_t, false> {
+  uint32_t low, bins;
+  __device__ uint32_t operator()(uint32_t value) const { return min(value - low, bins); }
+};
+
+struct FavouriteBinner : BinnerOf<uint32_t, false> {
+  static constexpr uint32_t bins = 1 << bucket_bits;
+  uint32_t favourite;
+  __device__ uint32_t operator()(uint32_t value) const {
+    return value == favourite ? bins : hash(value, bucket_bits);
+  }
+};
+
+__global__ void judge_range(Tally tally, uint32_t low, Findings *findings) {
+  const uint32_t bin = grid_thread();
+  if (bin == 0) findings->doubt = tally.counts[tally.bins];
+  offer(&findings->best, bin < tally.bins ? score_of(low + bin, tally.counts[bin]) : 0);
+}
+
+__global__ void judge_favourite(Tally tally, uint32_t favourite, Findings *findings) {
+  if (grid_thread() == 0) findings->best = score_of(favourite, tally.counts[tally.bins]);
+  const uint32_t fullest = warp_best(tally.counts[grid_thread()]);
+  if (threadIdx.x % warp_size == 0) atomicMax(&findings->doubt, fullest);
+}
+
+// The scratch space holds the partition's bucket sizes, then the counts, then its sorted tiles.
+constexpr size_t bucket_bytes = max_buckets * sizeof(uint32_t);
+constexpr size_t count_bytes =
+    round_up((max_counted_range + reject_slots) * sizeof(uint32_t), Job::alignment);
+
+template <class Binner>
+cudaError_t count(const Job &job, const Binner &binner, Tally &tally) {
+  auto *bucket_sizes = reinterpret_cast<uint32_t *>(job.scratch);
+  tally = {binner.bins, bucket_sizes + max_buckets, nullptr};
+  RETURN_IF_FAILED(job.start_afresh());
+  RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.slots() * sizeof(uint32_t), job.stream));
+  if (fits_shared_table(tally.slots())) {
+    return count_in_shared_table({job.values, nullptr, job.size, 1, job.size}, binner, tally,
+                                 &job.findings->tile_queue, job.stream);
+  }
+  for (size_t start = 0; start < job.size; start += longest_partitioned_round) {
+    const size_t size = std::min(longest_partitioned_round, job.size - start);
+    RETURN_IF_FAILED(cudaMemsetAsync(bucket_sizes, 0, bucket_bytes, job.stream));
+    RETURN_IF_FAILED(count_by_partition({job.values + start, nullptr, size, 1, size}, binner, tally,
+                                        bucket_sizes, job.scratch + bucket_bytes + count_bytes,
+                                        job.stream));
+  }
+  return cudaSuccess;
+}
+
+// The doubt is the most that any value left out of the best could occur.
+cudaError_t fetch_verdict(const Job &job, bool &proven) {
+  Findings findings{};
+  RETURN_IF_FAILED(cudaGetLastError());
+  RETURN_IF_FAILED(job.fetch(findings, job.findings));
+  proven = count_in(findings.best) > findings.doubt;
+  return cudaSuccess;
+}
+
+}  // namespace
+
+size_t counting_bytes(size_t size) {
+  return bucket_bytes + count_bytes + partition_bytes(max_counted_range, size);
+}
+
+cudaError_t take_sample(const Job &job, Sample &sample) {
+  auto *on_device = reinterpret_cast<Sample *>(job.scratch);
+  summarize_sample<<<1, threads, 0, job.stream>>>(job.values, job.size, on_device);
+  RETURN_IF_FAILED(cudaGetLastError());
+  return job.fetch(sample, on_device);
+}
+
+cudaError_t count_range(const Job &job, uint32_t low, uint32_t range, bool &proven) {
+  Tally tally{};
+  RETURN_IF_FAILED(count(job, RangeBinner{{}, low, range}, tally));
+  judge_range<<<ceil_div(range, threads), threads, 0, job.stream>>>(tally, low, job.findings);
+  return fetch_verdict(job, proven);
+}
+
+cudaError_t count_favourite(const Job &job, uint32_t favourite, bool &proven) {
+  Tally tally{};
+  RETURN_IF_FAILED(count(job, FavouriteBinner{{}, favourite}, tally));
+  judge_favourite<<<FavouriteBinner::bins / threads, threads, 0, job.stream>>>(tally, favourite,
+                                                                               job.findings);
+  return fetch_verdict(job, proven);
+}
+
+}  // namespace cudalabs::mode

@@ -1,0 +1,95 @@
+// The inputs of `check` and `bench`. Each named one is a way that modes go wrong.
+#include "mode/cpu_mode.h"
+#include "mode/lab.h"
+#include "mode/sample_places.h"
+
+namespace cudalabs::mode {
+namespace {
+
+constexpr size_t bench_size = size_t{1} << 28;
+
+using Draw = std::function<int32_t(Random &)>;
+using Source = std::function<Values(Random &)>;
+
+// The reference would take half a minute on a benchmark. There the CPU path, which `check` holds to
+// the reference, gives the answer.
+Maker from(const Source &source) {
+  return [source](Random &random) {
+    auto problem = std::make_unique<ModeProblem>(source(random));
+    const Values &values = problem->values();
+    if (values.size() >= bench_size) problem->expect(cpu_mode(values.data(), values.size()));
+    return problem;
+  };
+}
+
+Source fixed(const Values &values) {
+  return [values](Random &) { return values; };
+}
+
+Source drawn(size_t size, const Draw &draw) {
+  return [=](Random &random) { return draw_values(size, random, draw); };
+}
+
+Draw uniform(uint64_t range, uint32_t first = 0, uint32_t stride = 1) {
+  return [=](Random &random) { return static_cast<int32_t>(first + random.below(range) * stride); };
+}
+
+int32_t zipf(Random &random) {
+  return static_cast<int32_t>(random.zipf_rank(1 << 24) * 2654435761U);
+}
+
+// `copies` of `hidden`, everywhere but in the sample.
+Source hiding(int32_t hidden, size_t copies, const Source &source) {
+  return [=](Random &random) {
+    Values values = source(random);
+    std::vector<bool> is_taken(values.size());
+    for (unsigned i = 0; i < sample_size; ++i) is_taken[sample_place(i, values.size())] = true;
+    for (size_t left = copies; left > 0;) {
+      const size_t place = random.below(values.size());
+      if (is_taken[place]) continue;
+      is_taken[place] = true;
+      values[place] = hidden;
+      --left;
+    }
+    return values;
+  };
+}
+
+}  // namespace
+
+std::vector<Case> cases() {
+  using enum Size;
+  constexpr uint64_t all_values = uint64_t{1} << 32;
+  const std::vector<std::string> timed = {"thrust", "longest-run", "half-sort",
+                                          "opt",    "cub",         "read"};
+  return {
+      {"one-value", quick, from(fixed({-7}))},
+      {"ties", quick, from(fixed({1, 2, 3, 3, 2}))},
+      {"range-overflow", quick, from(fixed({INT32_MAX, INT32_MIN, 0, INT32_MIN, INT32_MAX}))},
+      {"top-of-range", quick, from(drawn(30'001, uniform(9, INT32_MAX - 8)))},
+      {"across-zero", quick, from(drawn(40'000, uniform(300'000, -150'000)))},
+      {"skewed", quick, from(drawn(30'000, zipf))},
+      {"far-outlier", quick, from(hiding(INT32_MIN, 1, drawn(20'000, uniform(10))))},
+      {"hidden-mode", quick, from(hiding(1 << 30, 5'000, drawn(30'000, uniform(10))))},
+      {"hidden-tie", quick, from(hiding(-99'999, 10'000, drawn(20'000, uniform(1))))},
+      {"hidden-rival", quick, from(hiding(12'345, 3'000, drawn(30'000, zipf)))},
+      {"full-group", full, from(drawn(65'535, uniform(1, 0xffff0000)))},
+      {"colliding-keys", full, from(drawn(65'536, uniform(3, 7, 1 << 16)))},
+      {"range-10", huge, from(drawn(bench_size, uniform(10))), timed},
+      {"range-32k", huge, from(drawn(bench_size, uniform(1 << 15))), timed},
+      {"range-1m", huge, from(drawn(bench_size, uniform(1 << 20))), timed},
+      {"zipf", huge, from(drawn(bench_size, zipf)), timed},
+      {"full", huge, from(drawn(bench_size, uniform(all_values))), timed},
+      // The sample suggests the costliest count, which fails; then a group is too large to count;
+      // and there are few runs, so that the peer is at its quickest.
+      {"hostile", huge, from(hiding(-1 << 30, 70'000, drawn(bench_size, uniform(8'000, 0, 250)))),
+       timed},
+  };
+}
+
+std::unique_ptr<Problem> random_problem(Random &random) {
+  const size_t size = random.below(4) == 0 ? 1 + random.size(14) : 16'000 + random.size(18);
+  return ModeProblem(Values(size), sizeof(int32_t) * random.below(4)).with_other_data(random);
+}
+
+}  // namespace cudalabs::mode

@@ -75,7 +75,7 @@ std::vector<Case> cases() {
       digit_boundary(INT32_MIN),
       {"unequal-digits", quick, filled({140, 300, 200}, within({-9, 9}), within({-40000, 40000}))},
       {"shared-k", quick, drawn({70, 33, 2100, 1})},
-      {"long-k-outlier", quick, filled({65, 5, 22'000}, with_outlier(1 << 20), with_outlier(-300))},
+      {"long-k-outlier", full, filled({65, 5, 22'000}, with_outlier(1 << 20), with_outlier(-300))},
       {"long-k-wraps", full, drawn({3, 2, 140'000}, {-128, -128})},
       {"many-tiles", full, drawn({2305, 2049, 129})},
       {"512-small", full, square(512, small_values), all},

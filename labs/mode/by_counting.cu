@@ -1,5 +1,7 @@
 #include "mode/by_counting.cuh"
 
+#include <cub/device/device_select.cuh>
+
 #include "common/counting/partition.cuh"
 #include "common/counting/shared_table.cuh"
 #include "mode/sample_places.h"
@@ -102,14 +104,10 @@ cudaError_t count(const Job &job, const Binner &binner, Tally &tally) {
   return cudaSuccess;
 }
 
-// The doubt is the most that any value left out of the best could occur.
-cudaError_t fetch_verdict(const Job &job, bool &proven) {
-  Findings findings{};
-  RETURN_IF_FAILED(cudaGetLastError());
-  RETURN_IF_FAILED(job.fetch(findings, job.findings));
-  proven = count_in(findings.best) > findings.doubt;
-  return cudaSuccess;
-}
+struct IsStray {
+  RangeBinner binner;
+  __device__ bool operator()(uint32_t value) const { return binner(value) == binner.bins; }
+};
 
 }  // namespace
 
@@ -120,23 +118,34 @@ size_t counting_bytes(size_t size) {
 cudaError_t take_sample(const Job &job, Sample &sample) {
   auto *on_device = reinterpret_cast<Sample *>(job.scratch);
   summarize_sample<<<1, threads, 0, job.stream>>>(job.values, job.size, on_device);
-  RETURN_IF_FAILED(cudaGetLastError());
   return job.fetch(sample, on_device);
 }
 
-cudaError_t count_range(const Job &job, uint32_t low, uint32_t range, bool &proven) {
+cudaError_t count_range(const Job &job, uint32_t low, uint32_t range, Findings &findings) {
   Tally tally{};
   RETURN_IF_FAILED(count(job, RangeBinner{{}, low, range}, tally));
   judge_range<<<ceil_div(range, threads), threads, 0, job.stream>>>(tally, low, job.findings);
-  return fetch_verdict(job, proven);
+  return job.fetch(findings, job.findings);
 }
 
-cudaError_t count_favourite(const Job &job, uint32_t favourite, bool &proven) {
+cudaError_t keep_strays(Job &job, uint32_t low, uint32_t range, size_t strays) {
+  auto *kept = reinterpret_cast<uint32_t *>(job.scratch);
+  job.scratch += round_up(strays * sizeof(uint32_t), Job::alignment);
+  size_t cub_bytes = job.size + (1 << 20);  // Far more than it uses.
+  RETURN_IF_FAILED(cub::DeviceSelect::If(job.scratch, cub_bytes, job.values, kept,
+                                         &job.findings->doubt, job.size, IsStray{{{}, low, range}},
+                                         job.stream));
+  job.values = kept;
+  job.size = strays;
+  return cudaSuccess;
+}
+
+cudaError_t count_favourite(const Job &job, uint32_t favourite, Findings &findings) {
   Tally tally{};
   RETURN_IF_FAILED(count(job, FavouriteBinner{{}, favourite}, tally));
   judge_favourite<<<FavouriteBinner::bins / threads, threads, 0, job.stream>>>(tally, favourite,
                                                                                job.findings);
-  return fetch_verdict(job, proven);
+  return job.fetch(findings, job.findings);
 }
 
 }  // namespace cudalabs::mode

@@ -1,4 +1,5 @@
-// Finding the mode with one count. A method that sets `proven` leaves the mode in Findings::best.
+// Finding the mode with one count. Each count says what it has found, and how often a value that it
+// left out might occur: that is the doubt.
 #pragma once
 
 #include "mode/job.cuh"
@@ -17,12 +18,14 @@ struct Sample {
 
 cudaError_t take_sample(const Job &job, Sample &sample);
 
-// Counts each of `range` values from `low` on, and all others together. The best of the range is
-// the mode if it outnumbers all those others.
-cudaError_t count_range(const Job &job, uint32_t low, uint32_t range, bool &proven);
+// Counts each of `range` values from `low` on. The doubt is the number of all the others.
+cudaError_t count_range(const Job &job, uint32_t low, uint32_t range, Findings &findings);
+
+// Narrows the job to those others, of which there are `strays`: at most 3/5 of its values.
+cudaError_t keep_strays(Job &job, uint32_t low, uint32_t range, size_t strays);
 
 // Counts `favourite` by itself, and all others in buckets by their hash. No value occurs more often
-// than its bucket, so the favourite is the mode if it outnumbers every bucket.
-cudaError_t count_favourite(const Job &job, uint32_t favourite, bool &proven);
+// than its bucket, so the doubt is the fullest bucket.
+cudaError_t count_favourite(const Job &job, uint32_t favourite, Findings &findings);
 
 }  // namespace cudalabs::mode

@@ -72,38 +72,49 @@ __device__ uint32_t lower_bound(const uint32_t *sorted, uint32_t size, uint32_t 
   return low;
 }
 
-// A warp walks a stretch of the values. A ballot tells each lane where the run before its own
-// ended.
+// Each thread takes 8 values in a row. The run that it starts in began after the last end of a run
+// that a lower lane saw, or else where the warp's previous batch left off.
 __global__ void find_longest_run(const uint32_t *sorted, uint32_t size, Score *best) {
-  constexpr unsigned loads = 8;
+  constexpr unsigned each = 8;
   const size_t begin = grid_thread() / warp_size * warp_values;
   if (begin >= size) return;
-  const size_t end = min(begin + warp_values, size_t{size});
   const unsigned lane = threadIdx.x % warp_size;
 
-  uint32_t run_start = lower_bound(sorted, begin, UINT32_MAX, sorted[begin]);
+  uint32_t carried_start = lower_bound(sorted, begin, UINT32_MAX, sorted[begin]);
   Score score = 0;
-  for (size_t batch = begin; batch < end; batch += loads * warp_size) {
-    uint32_t values[loads], next[loads];
+  for (size_t batch = begin; batch < min(begin + warp_values, size_t{size});
+       batch += each * warp_size) {
+    const size_t first = batch + lane * each;
+    uint32_t values[each + 1];
+    unsigned ends = 0;  // A bit for each value that ends a run.
+    if (first + each < size) {
+      const auto *vectors = reinterpret_cast<const uint4 *>(sorted + first);
+      const uint4 both[] = {__ldg(vectors), __ldg(vectors + 1)};
+      memcpy(values, both, sizeof both);
+      values[each] = __ldg(sorted + first + each);
+    } else {
 #pragma unroll
-    for (unsigned i = 0; i < loads; ++i) {
-      const size_t at = batch + i * warp_size + lane;
-      values[i] = __ldg(sorted + min(at, size_t{size} - 1));
-      next[i] = __ldg(sorted + min(at + 1, size_t{size} - 1));
+      for (unsigned i = 0; i <= each; ++i) values[i] = sorted[min(first + i, size_t{size} - 1)];
+      if (first < size) ends = 1 << (size - 1 - first);
     }
 #pragma unroll
-    for (unsigned i = 0; i < loads; ++i) {
-      const size_t first = batch + i * warp_size;
-      const bool ends_run = values[i] != next[i] || first + lane + 1 == size;
-      const unsigned ends = __ballot_sync(all_lanes, ends_run);
-      const auto start_after = [&](unsigned mask) {
-        return mask == 0 ? run_start
-                         : static_cast<uint32_t>(first) + warp_size - __clz(static_cast<int>(mask));
-      };
-      if (ends_run)
-        score = max(score,
-                    score_of(values[i], first + lane + 1 - start_after(ends & ((1U << lane) - 1))));
-      run_start = start_after(ends);
+    for (unsigned i = 0; i < each; ++i) ends |= values[i] != values[i + 1] ? 1 << i : 0;
+
+    const uint32_t after_my_last = first + warp_size - __clz(static_cast<int>(ends));
+    const auto start_after = [&](unsigned lanes) {
+      const uint32_t start =
+          __shfl_sync(all_lanes, after_my_last, 31 - __clz(static_cast<int>(lanes | 1)));
+      return lanes == 0 ? carried_start : start;
+    };
+    const unsigned enders = __ballot_sync(all_lanes, ends != 0);
+    uint32_t start = start_after(enders & ((1U << lane) - 1));
+    carried_start = start_after(enders);
+#pragma unroll
+    for (unsigned i = 0; i < each; ++i) {
+      if ((ends >> i & 1) == 0) continue;
+      const uint32_t after = first + i + 1;
+      score = max(score, score_of(values[i], after - start));
+      start = after;
     }
   }
   offer(best, score);

@@ -55,6 +55,20 @@ Source hiding(int32_t hidden, size_t copies, const Source &source) {
   };
 }
 
+// The worst for opt_mode. The sample suggests the costliest count, which leaves just too many
+// strays to sort by themselves. Then one group is too large to count, so the half sort must be
+// completed.
+Values hostile(Random &random) {
+  const Draw narrow = uniform(8'000, 0, 250);
+  const Draw stray = uniform(8'000, 1 << 30, 250);
+  Values values = draw_values(bench_size, random, [&](Random &draws) {
+    const uint32_t kind = draws.below(1000);
+    return kind == 0 ? INT32_MIN : (kind < 395 ? narrow : stray)(draws);
+  });
+  for (unsigned i = 0; i < sample_size; ++i) values[sample_place(i, bench_size)] = narrow(random);
+  return values;
+}
+
 }  // namespace
 
 std::vector<Case> cases() {
@@ -72,6 +86,9 @@ std::vector<Case> cases() {
       {"far-outlier", quick, from(hiding(INT32_MIN, 1, drawn(20'000, uniform(10))))},
       {"hidden-mode", quick, from(hiding(1 << 30, 5'000, drawn(30'000, uniform(10))))},
       {"hidden-tie", quick, from(hiding(-99'999, 10'000, drawn(20'000, uniform(1))))},
+      {"strays-lose", quick,
+       from(hiding(1 << 29, 7'000, hiding(-1 << 29, 7'000, drawn(24'000, uniform(1)))))},
+      {"hidden-majority", quick, from(hiding(1 << 30, 19'000, drawn(30'000, uniform(10))))},
       {"hidden-rival", quick, from(hiding(12'345, 3'000, drawn(30'000, zipf)))},
       {"full-group", full, from(drawn(65'535, uniform(1, 0xffff0000)))},
       {"colliding-keys", full, from(drawn(65'536, uniform(3, 7, 1 << 16)))},
@@ -80,10 +97,9 @@ std::vector<Case> cases() {
       {"range-1m", huge, from(drawn(bench_size, uniform(1 << 20))), timed},
       {"zipf", huge, from(drawn(bench_size, zipf)), timed},
       {"full", huge, from(drawn(bench_size, uniform(all_values))), timed},
-      // The sample suggests the costliest count, which fails; then a group is too large to count;
-      // and there are few runs, so that the peer is at its quickest.
-      {"hostile", huge, from(hiding(-1 << 30, 70'000, drawn(bench_size, uniform(8'000, 0, 250)))),
-       timed},
+      {"hidden-mode-large", huge,
+       from(hiding(-1 << 30, 70'000, drawn(bench_size, uniform(8'000, 0, 250))))},
+      {"hostile", huge, from(hostile), timed},
   };
 }
 

@@ -3,15 +3,16 @@
 namespace cudalabs::mode {
 namespace {
 
-__global__ void unpack(const Findings *findings, Mode *mode) {
-  mode->value = value_in(findings->best);
-  mode->count = count_in(findings->best);
+__global__ void unpack(const Findings *findings, Score rival, Mode *mode) {
+  const Score best = max(findings->best, rival);
+  mode->value = value_in(best);
+  mode->count = count_in(best);
 }
 
 }  // namespace
 
-cudaError_t Job::write_best(Mode *mode) const {
-  unpack<<<1, 1, 0, stream>>>(findings, mode);
+cudaError_t Job::write_best(Mode *mode, Score rival) const {
+  unpack<<<1, 1, 0, stream>>>(findings, rival, mode);
   return cudaGetLastError();
 }
 

@@ -33,6 +33,8 @@ struct Findings {
   Score best;
   uint32_t doubt;  // What that means depends on the method.
   uint32_t tile_queue;
+
+  bool is_proven() const { return count_in(best) > doubt; }
 };
 
 struct Job {
@@ -54,11 +56,13 @@ struct Job {
   // Waits for the stream.
   template <class T>
   cudaError_t fetch(T &to, const T *from) const {
+    RETURN_IF_FAILED(cudaGetLastError());
     RETURN_IF_FAILED(cudaMemcpyAsync(&to, from, sizeof(T), cudaMemcpyDeviceToHost, stream));
     return cudaStreamSynchronize(stream);
   }
 
-  cudaError_t write_best(Mode *mode) const;
+  // Writes the better of Findings::best and `rival`.
+  cudaError_t write_best(Mode *mode, Score rival = 0) const;
 
   const uint32_t *values;  // Only equality matters, so the sign does not.
   size_t size;

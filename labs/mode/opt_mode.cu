@@ -19,16 +19,21 @@ constexpr size_t worth_sampling = 1 << 14;
 constexpr size_t worth_half_sort = size_t{1}
                                    << 27;  // Its groups take a millisecond, however small.
 
-cudaError_t try_counting(const Job &job, bool &proven) {
+// If that proves nothing, the job may at least have become smaller.
+cudaError_t try_counting(Job &job, Findings &findings) {
   Sample sample{};
   RETURN_IF_FAILED(take_sample(job, sample));
   // The sample has probably missed the very ends of the range.
   const int64_t margin = (int64_t{sample.greatest} - sample.least) / 64 + 16;
   const int64_t low = std::max<int64_t>(sample.least - margin, INT32_MIN);
-  const int64_t high = std::min<int64_t>(sample.greatest + margin, INT32_MAX);
-  if (high - low < max_counted_range) return count_range(job, low, high - low + 1, proven);
-  return sample.favourite_hits >= popular_hits ? count_favourite(job, sample.favourite, proven)
-                                               : cudaSuccess;
+  const int64_t range = std::min<int64_t>(sample.greatest + margin, INT32_MAX) - low + 1;
+  if (range > max_counted_range) {
+    return sample.favourite_hits >= popular_hits ? count_favourite(job, sample.favourite, findings)
+                                                 : cudaSuccess;
+  }
+  RETURN_IF_FAILED(count_range(job, low, range, findings));
+  if (findings.is_proven() || findings.doubt > job.size * 3 / 5) return cudaSuccess;
+  return keep_strays(job, low, range, findings.doubt);
 }
 
 }  // namespace
@@ -43,9 +48,10 @@ cudaError_t opt_mode(const int32_t *values, size_t size, Mode *mode, void *works
       !holds(workspace, workspace_bytes, opt_mode_workspace_bytes(size))) {
     return cudaErrorInvalidValue;
   }
-  const Job job(values, size, workspace, stream);
-  bool proven = false;
-  if (size >= worth_sampling) RETURN_IF_FAILED(try_counting(job, proven));
-  if (!proven) RETURN_IF_FAILED(size >= worth_half_sort ? by_half_sort(job) : by_full_sort(job));
-  return job.write_best(mode);
+  Job job(values, size, workspace, stream);
+  Findings counted{};
+  if (size >= worth_sampling) RETURN_IF_FAILED(try_counting(job, counted));
+  if (!counted.is_proven())
+    RETURN_IF_FAILED(job.size >= worth_half_sort ? by_half_sort(job) : by_full_sort(job));
+  return job.write_best(mode, counted.best);
 }

@@ -27,6 +27,9 @@ __global__ void __launch_bounds__(threads)
   uint32_t mine[sample_size / threads];
   for (unsigned i = 0; i < sample_size / threads; ++i)
     mine[i] = values[sample_place(i * threads + threadIdx.x, size)];
+  const auto chance = static_cast<uint32_t>(clock64());
+  const auto probe =
+      static_cast<int32_t>(values[sample_place(hash(chance + (threadIdx.x << 20), 32), size)]);
   for (unsigned i = threadIdx.x; i < 1 << bits; i += threads) hits[0][i] = hits[1][i] = 0;
   if (threadIdx.x == 0) {
     least = INT32_MAX;
@@ -49,9 +52,11 @@ __global__ void __launch_bounds__(threads)
     score = max(score, score_of(value, min(*first(value), *second(value))));
   score = warp_best(score);
   if (threadIdx.x % warp_size == 0) atomicMax(&best, score);
-  __syncthreads();
-  if (threadIdx.x == 0)
-    *sample = {least, greatest, static_cast<uint32_t>(value_in(best)), count_in(best)};
+  const unsigned strays = __syncthreads_count(probe < least || probe > greatest);
+  if (threadIdx.x == 0) {
+    *sample = {least, greatest, static_cast<uint32_t>(value_in(best)), count_in(best),
+               strays > threads / 2};
+  }
 }
 
 struct RangeBinner : BinnerOf<uint32_t, false> {
@@ -118,7 +123,8 @@ size_t counting_bytes(size_t size) {
 cudaError_t take_sample(const Job &job, Sample &sample) {
   auto *on_device = reinterpret_cast<Sample *>(job.scratch);
   summarize_sample<<<1, threads, 0, job.stream>>>(job.values, job.size, on_device);
-  return job.fetch(sample, on_device);
+  // Without the padding at its end, which the kernel does not write.
+  return job.fetch(sample, on_device, offsetof(Sample, is_misleading) + sizeof(bool));
 }
 
 cudaError_t count_range(const Job &job, uint32_t low, uint32_t range, Findings &findings) {

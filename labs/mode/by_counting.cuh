@@ -14,6 +14,8 @@ struct Sample {
   int32_t least, greatest;
   uint32_t favourite;  // Very likely the sample's own mode.
   uint32_t favourite_hits;
+  // Most of a second sample, at places that nobody can foresee, lay outside the first one's range.
+  bool is_misleading;
 };
 
 cudaError_t take_sample(const Job &job, Sample &sample);

@@ -55,18 +55,21 @@ Source hiding(int32_t hidden, size_t copies, const Source &source) {
   };
 }
 
-// The worst for opt_mode. The sample suggests the costliest count, which leaves just too many
-// strays to sort by themselves. Then one group is too large to count, so the half sort must be
-// completed.
-Values hostile(Random &random) {
+// The sample suggests the costliest count, which leaves as many strays as can pass unnoticed.
+Values many_strays(Random &random) {
   const Draw narrow = uniform(8'000, 0, 250);
   const Draw stray = uniform(8'000, 1 << 30, 250);
   Values values = draw_values(bench_size, random, [&](Random &draws) {
-    const uint32_t kind = draws.below(1000);
-    return kind == 0 ? INT32_MIN : (kind < 395 ? narrow : stray)(draws);
+    return (draws.below(100) < 44 ? stray : narrow)(draws);
   });
   for (unsigned i = 0; i < sample_size; ++i) values[sample_place(i, bench_size)] = narrow(random);
   return values;
+}
+
+// With a hidden rival, this is the worst for opt_mode. The favourite is counted in vain, and its
+// group is too large, so the half sort must be completed. Yet there are few runs for the peer.
+int32_t false_favourite(Random &random) {
+  return random.below(128) == 0 ? 7 : static_cast<int32_t>(random.below(8'000) * 2654435761U);
 }
 
 }  // namespace
@@ -97,9 +100,9 @@ std::vector<Case> cases() {
       {"range-1m", huge, from(drawn(bench_size, uniform(1 << 20))), timed},
       {"zipf", huge, from(drawn(bench_size, zipf)), timed},
       {"full", huge, from(drawn(bench_size, uniform(all_values))), timed},
-      {"hidden-mode-large", huge,
-       from(hiding(-1 << 30, 70'000, drawn(bench_size, uniform(8'000, 0, 250))))},
-      {"hostile", huge, from(hostile), timed},
+      {"strays", huge, from(many_strays), timed},
+      {"hostile", huge, from(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite))),
+       timed},
   };
 }
 

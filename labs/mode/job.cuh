@@ -55,9 +55,9 @@ struct Job {
 
   // Waits for the stream.
   template <class T>
-  cudaError_t fetch(T &to, const T *from) const {
+  cudaError_t fetch(T &to, const T *from, size_t bytes = sizeof(T)) const {
     RETURN_IF_FAILED(cudaGetLastError());
-    RETURN_IF_FAILED(cudaMemcpyAsync(&to, from, sizeof(T), cudaMemcpyDeviceToHost, stream));
+    RETURN_IF_FAILED(cudaMemcpyAsync(&to, from, bytes, cudaMemcpyDeviceToHost, stream));
     return cudaStreamSynchronize(stream);
   }
 

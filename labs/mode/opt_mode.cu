@@ -27,7 +27,7 @@ cudaError_t try_counting(Job &job, Findings &findings) {
   const int64_t margin = (int64_t{sample.greatest} - sample.least) / 64 + 16;
   const int64_t low = std::max<int64_t>(sample.least - margin, INT32_MIN);
   const int64_t range = std::min<int64_t>(sample.greatest + margin, INT32_MAX) - low + 1;
-  if (range > max_counted_range) {
+  if (range > max_counted_range || sample.is_misleading) {
     return sample.favourite_hits >= popular_hits ? count_favourite(job, sample.favourite, findings)
                                                  : cudaSuccess;
   }

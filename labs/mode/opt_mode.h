@@ -14,6 +14,8 @@ size_t opt_mode_workspace_bytes(size_t size);
 // Every pointer is a device pointer. The values are left unchanged. The workspace is aligned to 16
 // bytes, and serves one call at a time.
 //
+// The result is the same on every call, though a random probe may change how it is found.
+//
 // The call SYNCHRONIZES `stream`, a few times, because the data decides what is launched next. So
 // it cannot be captured in a graph. The result itself is queued on `stream`, and not waited for. A
 // null pointer, a size out of range or a short workspace returns cudaErrorInvalidValue.

@@ -1,4 +1,4 @@
-// Where opt_mode takes its sample. The cases use this to mislead it.
+// Where opt_mode takes its first sample. The cases use this to mislead it.
 #pragma once
 
 #include <cstddef>

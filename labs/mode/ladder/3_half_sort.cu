@@ -12,7 +12,8 @@ namespace cudalabs::mode {
 cudaError_t half_sort(const int32_t *values, size_t size, Mode *mode, void *workspace,
                       size_t /*workspace_bytes*/, cudaStream_t stream) {
   const Job job(values, size, workspace, stream);
-  RETURN_IF_FAILED(by_half_sort(job));
+  constexpr size_t one_for_each_group = UINT16_MAX;
+  RETURN_IF_FAILED(size >= one_for_each_group ? by_half_sort(job) : by_full_sort(job));
   return job.write_best(mode);
 }
 

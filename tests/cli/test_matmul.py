@@ -43,6 +43,7 @@ class Matmul(OnCpu):
         for a in [
             text(A),
             text(A, ","),
+            "Results,,\n,,\n" + text(A, ","),
             "\ufeffx;y;z\r\n1,0;-2;+3\r\n\r\n4;5;6",
             "x y z\n1.0 -2 3\n4 5 6\n",
             npy(by_rows, "|i1", (2, 3)),

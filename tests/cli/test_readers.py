@@ -75,6 +75,16 @@ class Text(ReaderTest):
         done = self.call("run", "-", "--column=b", stdin="a,b\nx,1\n#y,1\n# a, b\n")
         self.assertIn("skipped 1 comment", done.err)
 
+    def test_a_row_of_totals_draws_a_warning(self):
+        done = self.call("run", "-", "--column=b", stdin="a,b\nx,1\ny,2\nTotal,3\n")
+        self.assertIn("line 4 looks like a row of totals", done.err)
+
+    def test_one_enormous_line(self):
+        bins = self.report("run", "-", "--bins=11", "--exact", stdin="10, 3, " * 400_000 + "3")[
+            "bins"
+        ]
+        self.assertEqual((bins[3], bins[10], sum(bins)), (400_001, 400_000, 800_001))
+
     def test_errors_name_the_place_and_the_cause(self):
         self.assert_refuses("1 2\n\n3 1024\n", "line 3, value 2", "1024 is out of range")
         self.assert_refuses("1\n" * 200_000 + "-1", "line 200001", "-1 is out of range")

@@ -40,10 +40,12 @@ bool all_numbers(const std::vector<Cell> &cells) {
 
 // The length of the line that starts `lines`, with any line breaks in quotes. 0 if it is not whole.
 size_t record_length(std::string_view lines) {
+  const size_t first_line = lines.find('\n') + 1;
+  if (lines.substr(0, first_line).find('"') == std::string_view::npos) return first_line;
   std::vector<Cell> cells;
   size_t longest = 0;
   for (const char delimiter : {',', ';', '\t'}) {
-    const size_t length = lines.empty() ? 0 : split_record(lines, {delimiter}, cells);
+    const size_t length = split_record(lines, {delimiter}, cells);
     if (length == 0) return 0;
     longest = std::max(longest, length);
   }
@@ -69,6 +71,15 @@ bool has_number_in_picked(const std::vector<Cell> &cells, const TableOptions &op
   });
 }
 
+// A list may be one enormous line, whose start tells as much as the whole.
+std::string shortened(std::string_view line) {
+  constexpr size_t longest = 1 << 20;
+  if (line.size() <= longest || !is_digit(line[line[0] == '-' ? 1 : 0])) return std::string(line);
+  const std::string_view start = line.substr(0, line.find_last_of(all_delimiters, longest));
+  return start.find_first_of("\"\n") == std::string_view::npos ? concat(start, "\n")
+                                                               : std::string(line);
+}
+
 // numpy.savetxt writes its header as a comment.
 void uncomment_header(Line &line, const TableOptions &options) {
   if (!options.has_comments || !line.text.starts_with('#') || !line.split(',').empty()) return;
@@ -87,7 +98,7 @@ std::vector<Line> opening_lines(LineBuffer &buffer, const TableOptions &options)
     if (length == 0 && offset == buffer.lines().size()) break;
     if (length == 0) throw BadInput(buffer.name(), ": line ", number, ": a quote is never closed");
 
-    Line line{std::string(buffer.lines().substr(offset, length)), number, offset + length,
+    Line line{shortened(buffer.lines().substr(offset, length)), number, offset + length,
               options.has_comments};
     if (lines.empty()) uncomment_header(line, options);
     offset = line.end;

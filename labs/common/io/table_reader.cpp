@@ -1,6 +1,7 @@
 #include "common/io/table_reader.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "common/errors.h"
@@ -39,8 +40,12 @@ std::optional<Batch> TableReader<Number>::next() {
     // A value takes at least two bytes, but the same column may be picked twice.
     values_.resize(std::max(values_.size(), lines.size() + layout_.picked.size()));
     line_ends_.resize(std::max(line_ends_.size(), lines.size()));
+    // A row of totals comes last, so the last line gets the careful path.
+    const size_t careful = layout_.picked.empty() || lines.empty()
+                               ? 0
+                               : lines.size() - (lines.rfind('\n', lines.size() - 2) + 1);
     for (size_t length = 1; length > 0 && !lines.empty(); lines.remove_prefix(length)) {
-      length = read_plain_lines(lines);
+      length = read_plain_lines(lines.substr(0, lines.size() - std::min(careful, lines.size())));
       if (length == 0) length = read_record(lines);
     }
     buffer_.consume(buffer_.lines().size() - lines.size());
@@ -60,6 +65,9 @@ void TableReader<Number>::finish(bool quote_is_open) {
   }
   if (empty_cells_ > 0)
     print_note(concat(name, ": skipped ", count_of(empty_cells_, "empty cell")));
+  if (total_row_line_ > 0)
+    print_warning(concat(name, ": line ", total_row_line_,
+                         " looks like a row of totals, and was counted as data"));
   if (rows_as_comments_ > 0) {
     print_warning(concat(name, ": skipped ", count_of(rows_as_comments_, "comment"),
                          " shaped like a row; --no-comments reads such lines"));
@@ -68,7 +76,7 @@ void TableReader<Number>::finish(bool quote_is_open) {
 
 template <class Number>
 size_t TableReader<Number>::read_plain_lines(std::string_view lines) {
-  if (rows_ == 0 || (is_matrix_ && empty_row_line_ != 0)) return 0;
+  if (is_matrix_ && (rows_ == 0 || empty_row_line_ != 0)) return 0;
   // Between semicolons, the first decimal mark needs the careful path, which remembers it.
   const bool may_be_comma = layout_.delimiter == ';' || layout_.delimiter == '\t';
   const char mark =
@@ -77,6 +85,8 @@ size_t TableReader<Number>::read_plain_lines(std::string_view lines) {
       plain_.read({lines.begin(), &values_[value_count_], &line_ends_[line_count_], values_.data()},
                   lines.end(), is_matrix_ ? row_length_ : layout_.names.size(), mark);
   const size_t line_count = end.line_ends - line_ends_.data();
+  if (row_length_ == 0 && line_count > line_count_)
+    row_length_ = line_ends_[line_count_] - value_count_;
   rows_ += line_count - std::exchange(line_count_, line_count);
   value_count_ = end.values - values_.data();
   return end.text - lines.begin();
@@ -108,7 +118,7 @@ void TableReader<Number>::notice_skipped(std::string_view record) {
   const bool has_delimiter =
       !is_blank(layout_.delimiter) && record.find(layout_.delimiter) != std::string_view::npos;
   if (!trim(record).starts_with('#')) {
-    if (has_delimiter && empty_row_line_ == 0) empty_row_line_ = current_line();
+    if (has_delimiter && rows_ > 0 && empty_row_line_ == 0) empty_row_line_ = current_line();
   } else if (!layout_.picked.empty() && !is_blank(record[1])) {
     split_record(record, {layout_.delimiter, false}, cells_);
     const size_t column = std::ranges::max(layout_.picked);
@@ -154,6 +164,11 @@ void TableReader<Number>::take_picked_cells() {
     if (column >= cells_.size() || cells_[column].text.empty()) skip_empty_cell(column);
   }
   if (empty_cells_ > empty_before) return;
+  for (const char *label : {"total", "totals", "grand total", "sum"}) {
+    if (cells_[0].text.size() != std::strlen(label) || !equal_ignoring_case(cells_[0].text, label))
+      continue;
+    total_row_line_ = current_line();
+  }
   for (const size_t column : layout_.picked)
     values_[value_count_++] = parse(cells_[column].text, column);
 }

@@ -56,6 +56,7 @@ class TableReader : public ValueReader {
   size_t row_length_;
   size_t empty_cells_ = 0;
   size_t rows_as_comments_ = 0;
+  size_t total_row_line_ = 0;
   size_t empty_row_line_ = 0;  // The first that had delimiters and nothing else.
   char decimal_mark_ = 0;      // The first one that was seen.
 };

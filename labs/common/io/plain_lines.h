@@ -62,6 +62,7 @@ class PlainLines {
                         char mark) const {
     while (true) {
       while (*at == ' ') ++at;
+      if (!Picking && cells > 0 && *at == '\n') return at + 1;  // After a last delimiter.
       if (!Picking) {
         at = scan(at, end, values[cells], mark);
       } else if (cells < max_columns && place_of_[cells] != 0) {

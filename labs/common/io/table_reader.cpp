@@ -38,8 +38,11 @@ std::optional<Batch> TableReader<Number>::next() {
     batch_line_ += std::exchange(line_count_, 0);
     std::string_view lines = buffer_.lines();
     // A value takes at least two bytes, but the same column may be picked twice.
-    values_.resize(std::max(values_.size(), lines.size() + layout_.picked.size()));
-    line_ends_.resize(std::max(line_ends_.size(), lines.size()));
+    values_.resize(
+        std::max(values_.size(), lines.size() / (layout_.picked.size() > 1 ? 1 : 2) + 2));
+    const size_t most_lines =
+        lines.size() > (1 << 20) ? std::ranges::count(lines, '\n') : lines.size();
+    line_ends_.resize(std::max(line_ends_.size(), most_lines));
     // A row of totals comes last, so the last line gets the careful path.
     const size_t careful = layout_.picked.empty() || lines.empty()
                                ? 0

@@ -14,7 +14,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
-SUITES = {"grader": "grading", "command line": "cli", "installation": "install"}
+SUITES = {
+    "grader": "grading",
+    "command line": "cli",
+    "release 795c806": "release",
+    "installation": "install",
+}
 
 
 def run_unit_tests(binaries: Path) -> Counter[str]:

@@ -1,0 +1,85 @@
+"""What release 795c806 offered and stored. The files beside this one were made with that release.
+
+A failure here is a broken promise: mend the product, not the files.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from transcript import replayed
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "grading"))
+
+from grading_support import BUILD, NO_GPU, ROOT, GraderTest, make, needs_kit  # noqa: E402
+
+# isort: split
+from grader.kit import lab_names, solution_name  # noqa: E402
+
+
+class Release(GraderTest):
+    def shell(self, script):
+        done = subprocess.run(["bash", "-ec", script], cwd=ROOT, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def test_the_command_line(self):
+        for path in sorted((HERE / "transcripts").iterdir()):
+            with self.subTest(path.stem):
+                released = path.read_text()
+                self.assertEqual(replayed(released, BUILD / "bin"), released)
+
+    @needs_kit
+    def test_every_public_name(self):
+        if shutil.which("pkg-config") is None:
+            self.skipTest("needs pkg-config")
+        make("install", f"PREFIX={self.folder}")
+        flags = f"$(pkg-config --cflags --libs {self.folder}/lib/pkgconfig/cudalabs.pc)"
+        compiler = f"g++ -std=c++17 -Wall -Wextra -Werror -o {self.folder}/names"
+        source = HERE / "public_names.cpp"
+        self.assertEqual(
+            self.shell(f"{compiler} {source} {flags}; {self.folder}/names"), "passed\n"
+        )
+
+        # The same program, without installing.
+        headers = [f"{lab}/host_{lab}.h" for lab in lab_names()]
+        headers += [f"{lab}/opt_{lab}.h" for lab in lab_names() if lab != "histogram"]
+        headers += ["histogram/engine/gpu_histogram.h", "opt_2dhisto.h", "ref_2dhisto.h"]
+        text = "".join(f'#include "{header}"\n' for header in headers)
+        text += re.sub("#include <cudalabs.*", "", source.read_text())
+        source = self.write("own", {"names.cpp": text}) / "names.cpp"
+        shutil.rmtree(self.folder / "include")
+        shutil.copy(BUILD / "libcudalabs.a", self.folder / "lib")
+        script = f"{compiler} -I. -Ilabs {source} {flags}; {self.folder}/names"
+        self.assertEqual(self.shell(script), "passed\n")
+
+    @needs_kit
+    def test_the_grader_builds_work_from_its_handouts(self):
+        """on_gpu.py has it graded too."""
+        for lab in lab_names():
+            with self.subTest(lab):
+                name = solution_name(lab)
+                work = self.write(lab, {name: (HERE / f"students/{name}.in").read_text()})
+                self.grade(work, lab=lab, env=NO_GPU, status=77)
+                self.assertIn("no usable GPU", self.feedback(lab))
+                shutil.rmtree(self.out)
+
+    def test_the_grader_resumes_from_its_reports(self):
+        """The times in them are those of the stand-in for a GPU in test_on_host.py."""
+        files = {
+            str(path.relative_to(HERE / "class")).removesuffix(".in"): path.read_bytes().replace(
+                b"@CLASS@", bytes(self.folder)
+            )
+            for path in (HERE / "class").rglob("*.*")
+        }
+        self.write(".", files)
+        (self.out / "grades.csv").unlink()
+        submissions = sorted((self.folder / "submissions").iterdir())
+        # With no kit, it could not grade any of them again.
+        done = self.grade(*submissions, kit="none", rubric=files["rubric.ini"].decode())
+        self.assertIn("right: passed, 93.88 of 115", done.stdout)
+        for name, contents in files.items():
+            self.assertEqual((self.folder / name).read_bytes(), contents, name)

@@ -3,10 +3,12 @@
 VERSION := 0.1.0
 LABS := histogram charcount search matmul mode
 
-# Each lab's program, and the sources that it has outside its folder.
-program_of = $(if $(filter histogram,$1),histogram,labs/$1/$1)
-histogram_SOURCES := test_harness.cpp ref_2dhisto.cpp opt_2dhisto.cu
-histogram_DEVICE_HEADERS := opt_2dhisto.h ref_2dhisto.h labs/histogram/engine/gpu_histogram.h
+# Where a lab's classic files and its program are.
+home_of = $(if $(filter histogram,$1),.,labs/$1)
+program_of = $(patsubst ./%,%,$(call home_of,$1)/$1)
+# Kernels that only some labs need.
+histogram_SHARED := labs/common/gpu/counting
+mode_SHARED := labs/common/gpu/counting
 # cuBLAS serves only as the floor in `matmul bench`.
 matmul_LIBS = $(CUBLAS)
 
@@ -21,9 +23,9 @@ all: $(PROGRAMS)
 lab: $(PROGRAM)
 
 include labs/common/make/toolchain.mk
-include labs/common/make/compile.mk
+include labs/common/make/options.mk
 include labs/common/make/build.mk
-include labs/common/library/install.mk
+include labs/common/make/install.mk
 include labs/grading/grading.mk
 include labs/common/make/test.mk
 include labs/common/make/lint.mk
@@ -38,7 +40,7 @@ report: $(LABS:%=$(BUILD)/bin/%)
 	$(Q)mkdir -p build/report && set -e && for lab in $(LABS); do \
 	  echo "  BENCH $$lab"; $(BUILD)/bin/$$lab bench --backend cuda --json > build/report/$$lab.json; \
 	done
-	$(Q)$(PYTHON) -B labs/common/report/report.py docs/performance.md build/report
+	$(Q)$(PYTHON) -B labs/common/make/report/report.py docs/performance.md build/report
 
 # Without LAB=, every lab.
 sanitize: $(if $(filter file,$(origin LAB)),$(PROGRAMS),$(PROGRAM))
@@ -88,6 +90,7 @@ Settings
   LAB=name          for a target that takes one lab: $(LABS)
   HISTO="256 4096 8"  the histogram lab's HISTO_WIDTH, HISTO_HEIGHT and HISTO_LOG
   ARGS=...          more arguments for the program
+  -j N              use N cores (default: all)
   verbose=1         show each command
 endef
 

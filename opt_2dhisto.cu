@@ -1,32 +1,38 @@
-// The top rung: keep the memory system busy from the first cycle to the last.
+// The top rung: keep the memory system busy from the first cycle to the last. Read the ladder in
+// labs/histogram/ladder/ first. This adds three ideas to its queue of tiles:
 //
-// - Blocks take tiles from a queue, so none runs dry while another has work left (TileReader).
-// - A block counts into eight copies of the table, so no input piles up on a bank (SharedCounts).
-// - Each global counter knows how many blocks have added to it, so one atomic both merges a bin and
-//   tells the last block to write it (add_across_grid).
-// - On a long input, blocks compare notes now and then, and stop reading once every bin is full.
+// - A block counts into eight copies of its table, so that no input piles up on one bank.
+// - Each global sum also counts the blocks that have added to it. One atomic then both merges a bin
+//   and tells the last block to write it.
+// - On a long input, blocks publish their counts every few tiles, and stop once every bin is full.
 //
 // What remains is the time to read the input, and about a microsecond to merge.
 #include "opt_2dhisto.h"
 
-#include "common/gpu/grid_sum.cuh"
-#include "common/gpu/launch.cuh"
-#include "common/gpu/shared_counts.cuh"
-#include "common/gpu/tile_reader.cuh"
+#include "common/arguments.h"
+#include "common/gpu/tiling.cuh"
 #include "ref_2dhisto.h"
 
 using namespace cudalabs;
 
-// Each bin needs a thread to merge it. With more bins, labs/histogram/engine/ takes over.
+// Each bin needs a thread to merge it. With more, labs/histogram/library/large_2dhisto.cu is used.
 #if HISTO_HEIGHT * HISTO_WIDTH <= 1024
 
 namespace {
 
 constexpr unsigned bin_count = HISTO_HEIGHT * HISTO_WIDTH;
 
-// With eight copies, four lanes share four banks: no conflict is worse than four-way, which still
-// keeps up with memory. More copies only take longer to clear and to sum.
-using Table = SharedCounts<bin_count, 8>;
+// A bin's copies lie side by side, and a thread always uses the same copy. So four threads of a
+// warp share four banks, and no conflict is worse than four-way, which still keeps up with memory.
+// More copies only take longer to clear and to sum.
+constexpr unsigned copies = 8;
+
+// A global sum packs two numbers. sum % one_block is the bin's count, to which each block adds at
+// most 255. sum / one_block is the number of blocks that have finished.
+constexpr uint32_t one_block = 1 << 20;
+
+// A round is the tiles between two publications. Even the longest cannot wrap a 32-bit counter.
+constexpr unsigned longest_round = 512;
 
 // All zero between calls.
 struct Workspace {
@@ -34,28 +40,72 @@ struct Workspace {
   uint32_t tile_queue;
 };
 
+// The table is cleared and summed 16 bytes at a time: a bin is two uint4.
+__device__ void clear(uint4 *table) {
+  for (unsigned i = threadIdx.x; i < 2 * bin_count; i += blockDim.x) table[i] = uint4{};
+}
+
+__device__ uint32_t sum_of_copies(const uint4 *table, unsigned bin) {
+  // A bin takes 8 banks, so bins b and b + 4 share theirs. They start with different halves.
+  const unsigned first = bin / 4 % 2;
+  const uint4 a = table[2 * bin + first], b = table[2 * bin + 1 - first];
+  return a.x + a.y + a.z + a.w + b.x + b.y + b.z + b.w;
+}
+
 __global__ void __launch_bounds__(tile_threads, 1)
     saturating_histogram(Tiling<uint32_t> input, uint8_t *bins, Workspace *workspace,
-                         unsigned first_round) {
-  __shared__ Table table;
-  const unsigned bin = threadIdx.x;
+                         unsigned round) {
+  __shared__ alignas(uint4) uint32_t counts[bin_count][copies];
+  __shared__ uint32_t next_tile[2];  // Used in turn, so none is overwritten while it is being read.
+  auto *table = reinterpret_cast<uint4 *>(counts);
+  const auto count = [&](uint32_t id) { atomicAdd(&counts[id][threadIdx.x % copies], 1); };
+  const unsigned bin = threadIdx.x;  // The bin that this thread merges.
+  uint32_t published = 0;            // What the block has added to that bin's sum: at most 255.
 
-  // Clamping each block's share changes no result, and keeps the sum small.
-  uint32_t sent = 0;
-  const auto not_yet_sent = [&](uint64_t count) {
-    const uint32_t part = min(count, uint64_t{UINT8_MAX}) - sent;
-    sent += part;
-    return part;
-  };
-  const auto my_bin_is_open = [&](uint64_t count) {
-    return bin < bin_count && add_early(&workspace->sums[bin], not_yet_sent(count)) < UINT8_MAX;
-  };
-  const uint64_t count =
-      count_tiles(input, &workspace->tile_queue, table, first_round, my_bin_is_open);
+  // A block's first two tiles are blockIdx.x and blockIdx.x + gridDim.x. After those, ticket t
+  // means tile t + 2 * gridDim.x. This first value wraps below zero, so as to mean the second.
+  uint32_t ticket = blockIdx.x - gridDim.x;
+  TileShare<uint32_t> loaded = input.load(blockIdx.x);  // This arrives while the table is cleared.
+  clear(table);
+  __syncthreads();
+  input.read_edges(count);
+
+  for (unsigned turn = 0, left_in_round = round;; turn ^= 1) {
+    if (threadIdx.x == 0) {
+      next_tile[turn] = ticket + 2 * gridDim.x;
+      // Drawn a tile ahead, so that nobody waits for it. The very last one wraps the queue to zero.
+      ticket = atomicInc(&workspace->tile_queue, input.tiles() - 1);
+    }
+    __syncthreads();
+    const uint32_t tile = next_tile[turn];
+    loaded.for_each(count);
+    if (tile >= input.tiles()) break;
+    loaded = input.load(tile);
+    if (--left_in_round > 0) continue;
+
+    // The round is over: publish the counts so far, and see whether any bin is still below 255.
+    __syncthreads();
+    bool is_below_255 = false;
+    if (bin < bin_count) {
+      const uint32_t more = min(sum_of_copies(table, bin), UINT8_MAX - published);
+      published += more;
+      is_below_255 = (atomicAdd(&workspace->sums[bin], more) + more) % one_block < UINT8_MAX;
+    }
+    const bool any_is_below_255 = __syncthreads_or(is_below_255);
+    clear(table);
+    if (!any_is_below_255) break;
+    left_in_round = round = min(4 * round, longest_round);
+  }
+
+  // Merge. For each bin, the block that adds to it last writes the result and resets the sum.
+  __syncthreads();
   if (bin >= bin_count) return;
-
-  const GridSum sum = add_across_grid(&workspace->sums[bin], not_yet_sent(count));
-  if (sum.complete) bins[bin] = min(sum.value, UINT8_MAX);
+  const uint32_t mine = one_block + min(sum_of_copies(table, bin), UINT8_MAX - published);
+  const uint32_t sum = atomicAdd(&workspace->sums[bin], mine) + mine;
+  if (sum / one_block == gridDim.x) {
+    bins[bin] = min(sum % one_block, UINT8_MAX);
+    atomicExch(&workspace->sums[bin], 0);
+  }
 }
 
 }  // namespace
@@ -63,7 +113,8 @@ __global__ void __launch_bounds__(tile_threads, 1)
 size_t opt_2dhisto_workspace_bytes() { return sizeof(Workspace); }
 
 cudaError_t opt_2dhisto_prepare(void *workspace, size_t workspace_bytes, cudaStream_t stream) {
-  if (!holds(workspace, workspace_bytes, sizeof(Workspace))) return cudaErrorInvalidValue;
+  if (!workspace_is_valid(workspace, workspace_bytes, sizeof(Workspace)))
+    return cudaErrorInvalidValue;
   return cudaMemsetAsync(workspace, 0, sizeof(Workspace), stream);
 }
 
@@ -71,18 +122,18 @@ cudaError_t opt_2dhisto(const uint32_t *input, size_t height, size_t width, size
                         uint8_t *bins, void *workspace, size_t workspace_bytes,
                         cudaStream_t stream) {
   if (!is_valid_array(input, height, width, pitch) || bins == nullptr ||
-      !holds(workspace, workspace_bytes, sizeof(Workspace))) {
+      !workspace_is_valid(workspace, workspace_bytes, sizeof(Workspace))) {
     return cudaErrorInvalidValue;
   }
   const Tiling<uint32_t> tiling(input, height, width, pitch);
   const unsigned blocks = tiling.blocks();
   auto *state = static_cast<Workspace *>(workspace);
-  // A short input ends within its first round: there, comparing notes would cost more than it
-  // saves.
+  // A short input ends within its first round: there, publishing would cost more than it saves.
   const bool may_stop = tiling.tiles() > 64 * blocks;
-  saturating_histogram<<<blocks, tile_threads, 0, stream>>>(tiling, bins, state,
-                                                            may_stop ? 2 : UINT32_MAX);
-  if (may_stop) RETURN_IF_FAILED(cudaMemsetAsync(&state->tile_queue, 0, sizeof(uint32_t), stream));
+  const unsigned first_round = may_stop ? 2 : UINT32_MAX;
+  saturating_histogram<<<blocks, tile_threads, 0, stream>>>(tiling, bins, state, first_round);
+  // Blocks that stop early leave tickets in the queue.
+  if (may_stop) cudaMemsetAsync(&state->tile_queue, 0, sizeof(uint32_t), stream);
   return cudaGetLastError();
 }
 

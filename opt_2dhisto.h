@@ -20,9 +20,6 @@ cudaError_t opt_2dhisto_prepare(void *workspace, size_t workspace_bytes, cudaStr
 // - The bins are overwritten, so they need no clearing.
 //
 // The work is queued on `stream`, and the call does not wait for it.
-//
-// This version returns cudaErrorInvalidValue for a null pointer, a pitch below the width, an input
-// that spans more than 500 GiB or a short workspace.
 cudaError_t opt_2dhisto(const uint32_t *input, size_t height, size_t width, size_t pitch,
                         uint8_t *bins, void *workspace, size_t workspace_bytes,
                         cudaStream_t stream);

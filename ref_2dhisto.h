@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A bin ID is `column | row << HISTO_LOG`, and HISTO_WIDTH is 1 << HISTO_LOG.
+// There are HISTO_HEIGHT rows of HISTO_WIDTH = 2^HISTO_LOG bins. An ID is an index into them all.
 #ifndef HISTO_WIDTH
 #define HISTO_WIDTH 1024
 #define HISTO_HEIGHT 1

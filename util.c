@@ -16,9 +16,7 @@ void **alloc_2d(size_t y_size, size_t x_size, size_t element_size) {
 void **alloc_2d_pitched(size_t y_size, size_t pitch, size_t element_size) {
   if (element_size != 0 && pitch > SIZE_MAX / element_size) return NULL;
   const size_t row_bytes = pitch * element_size;
-
-  /* Even an empty array has a row 0, so that free_2d finds the block. */
-  const size_t row_count = y_size > 0 ? y_size : 1;
+  const size_t row_count = y_size > 0 ? y_size : 1; /* free_2d finds the block by row 0. */
   char *block = (char *)calloc(row_count, row_bytes > 0 ? row_bytes : 1);
   void **rows = (void **)calloc(row_count, sizeof(void *));
   if (block == NULL || rows == NULL) {
@@ -35,11 +33,8 @@ void free_2d(void **rows) {
   free((void *)rows);
 }
 
-static bool printing = true;
-static bool waiting_for_gpu = true;
+static bool printing = true, waiting_for_gpu = true;
 static struct Timing timing;
-static double wall_start_ms;
-static double processor_start_ms;
 
 static double read_clock_ms(clockid_t clock) {
   struct timespec now;
@@ -47,35 +42,27 @@ static double read_clock_ms(clockid_t clock) {
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* The status can be dropped: CUDA reports a kernel's fault again on every later call. */
-static void wait_for_gpu(void) {
-  if (waiting_for_gpu) (void)cudaDeviceSynchronize();
-}
-
 struct Timing last_timing(void) { return timing; }
-
 void timer_set_printing(bool on) { printing = on; }
-
 void timer_set_waiting_for_gpu(bool on) { waiting_for_gpu = on; }
 
 void timer_announce(const char *name, int loops) {
-  timing.name = name;
-  timing.loops = loops;
-  if (!printing) return;
-  printf("    Timing '%s' started\n", name);
+  timing = (struct Timing){.name = name, .loops = loops};
+  if (printing) printf("    Timing '%s' started\n", name);
   fflush(stdout);
 }
 
+/* The wait's status can be dropped: CUDA reports a kernel's fault again on every later call. */
 void timer_start(void) {
-  wait_for_gpu();
-  processor_start_ms = read_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
-  wall_start_ms = read_clock_ms(CLOCK_MONOTONIC);
+  if (waiting_for_gpu) cudaDeviceSynchronize();
+  timing.processor_ms = read_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+  timing.wall_ms = read_clock_ms(CLOCK_MONOTONIC);
 }
 
 void timer_stop(void) {
-  wait_for_gpu();
-  timing.wall_ms = read_clock_ms(CLOCK_MONOTONIC) - wall_start_ms;
-  timing.processor_ms = read_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - processor_start_ms;
+  if (waiting_for_gpu) cudaDeviceSynchronize();
+  timing.wall_ms = read_clock_ms(CLOCK_MONOTONIC) - timing.wall_ms;
+  timing.processor_ms = read_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - timing.processor_ms;
   if (!printing) return;
   printf("        GetTimeOfDay Time (for %d iterations) = %.2f ms\n", timing.loops, timing.wall_ms);
   printf("        Clock Time        (for %d iterations) = %.2f ms\n", timing.loops,

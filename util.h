@@ -1,6 +1,5 @@
 /* The classic lab's helpers: padded 2D arrays and a timer. Plain C, usable from C++ and CUDA. */
-#ifndef UTIL_H
-#define UTIL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,19 +17,9 @@ size_t padded_pitch(size_t x_size);
 /* Returns y_size row pointers into one zeroed block that starts at row 0, or NULL when memory runs
  * out. The rows are padded_pitch(x_size) elements apart. */
 void **alloc_2d(size_t y_size, size_t x_size, size_t element_size);
-
 /* As alloc_2d, with rows exactly `pitch` elements apart. */
 void **alloc_2d_pitched(size_t y_size, size_t pitch, size_t element_size);
-
 void free_2d(void **rows);
-
-/* Totals over all the loops of one TIME_IT. */
-struct Timing {
-  const char *name;
-  int loops;
-  double wall_ms;
-  double processor_ms;
-};
 
 /* Runs `action` once to warm up, then `loops` times against the clock, and prints the totals.
  * A kernel launch returns before the kernel ends, so the clock waits for the GPU at both ends. */
@@ -45,7 +34,12 @@ struct Timing {
     timer_stop();                                                \
   }
 
-/* What the latest TIME_IT measured. */
+/* What the latest TIME_IT measured, over all its loops. */
+struct Timing {
+  const char *name;
+  int loops;
+  double wall_ms, processor_ms;
+};
 struct Timing last_timing(void);
 
 /* Both are on at first. A run that stays on the CPU turns waiting off, so as not to start CUDA. */
@@ -59,6 +53,4 @@ void timer_stop(void);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -51,6 +51,7 @@ def run_check(program: Path) -> Counter[str]:
 
 
 def run_suite(folder: Path) -> Counter[str]:
+    os.environ["CUDALABS_SUITE"] = folder.name
     result = unittest.TextTestRunner().run(unittest.TestLoader().discover(str(folder)))
     # A test may fail or skip in several of its subtests, and still counts once.
     failed = {test.id().split()[0] for test, _ in result.failures + result.errors}

@@ -4,15 +4,15 @@
 #include <atomic>
 #include <iostream>
 
-#include "charcount/lab.h"
+#include "charcount/harness/lab.h"
 #include "common/gpu/device.h"
-#include "common/harness/selection.h"
 #include "common/harness/trial.h"
-#include "histogram/engine/lab.h"
-#include "histogram/lab.h"
-#include "matmul/lab.h"
-#include "mode/lab.h"
-#include "search/lab.h"
+#include "common/io/text.h"
+#include "histogram/harness/general_problem.h"
+#include "histogram/harness/lab.h"
+#include "matmul/harness/lab.h"
+#include "mode/harness/lab.h"
+#include "search/harness/lab.h"
 
 namespace cudalabs {
 namespace {
@@ -21,21 +21,22 @@ namespace {
 constexpr int64_t calls_a_shape = 25;
 
 // Large problems come up less often, so that they do not take all the time.
-std::unique_ptr<Problem> draw(const Maker &make, double usual_work, Random &random) {
+Problem draw(const Maker &make, double usual_work, Random &random) {
   while (true) {
-    auto problem = make(random);
-    const double work = std::max<double>(problem->work(), problem->output_bytes());
+    Problem problem = make(random);
+    const double work = std::max<double>(problem.work, problem.operands.output_bytes);
     if (work * random.below(1000) <= 1000 * usual_work) return problem;
   }
 }
 
-Fault try_shape(const Variant &opt, std::unique_ptr<Problem> problem, Random &random) {
-  Trial trial(opt, *problem);
+Fault try_shape(const Variant &opt, Problem problem, Random &random) {
+  const Variant variant = *problem.variant_for(opt);
+  Trial trial(variant, problem);
   for (int64_t call = 1; call < calls_a_shape; ++call) {
     trial.call();
     if (Fault fault = trial.find_wrong_output()) return fault;
-    problem = problem->with_other_data(random);
-    trial.load(*problem);
+    problem = problem.with_other_data(random);
+    trial.load(problem);
   }
   trial.call();
   return trial.find_fault();
@@ -75,22 +76,22 @@ int main(int argc, char **argv) try {
     return soak(name, find_named(lab.variants, variant, "variant"), lab.random_problem, usual_work,
                 calls, seed);
   };
-  Lab engine = histogram::lab();
-  engine.random_problem = histogram::random_engine_problem;
+  Lab general = histogram::lab();
+  general.random_problem = histogram::random_general_problem;
   const std::array passed = {
       try_lab("opt_2dhisto", histogram::lab(), 2e5),
-      try_lab("gpu_histogram", engine, 5e4),
+      try_lab("gpu_histogram", general, 5e4),
       try_lab("opt_charcount", charcount::lab(), 2e5),
       try_lab("opt_search", search::lab(), 5e4),
       try_lab("opt_mode", mode::lab(), 5e4),
       try_lab("opt_matmul", matmul::lab(), 1e6),
       // opt_matmul calls these only on products that would keep the reference too long.
-      try_lab("mma", matmul::lab(), 1e6, "mma"),
-      try_lab("wgmma", matmul::lab(), 1e6, "wgmma"),
+      try_lab("mma", matmul::lab(), 1e6, "opt-mma"),
+      try_lab("wgmma", matmul::lab(), 1e6, "opt-wgmma"),
   };
   if (tried == 0) throw BadInput("there is no kernel ", in_quotes(argv[3]));
   return std::ranges::count(passed, false) == 0 ? 0 : 1;
 } catch (const cudalabs::Error &error) {
   std::cerr << "soak: " << error.what() << '\n';
-  return static_cast<int>(error.exit());
+  return static_cast<int>(error.exit);
 }

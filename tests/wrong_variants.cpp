@@ -1,12 +1,13 @@
-// Takes the place of labs/histogram/variants.cpp. The harness must fail all of these but `right`.
-#include <algorithm>
-
-#include "histogram/lab.h"
+// Takes the place of the histogram's table of variants, and of opt_2dhisto, which then does what
+// the variable WRONG_OPT names. The harness must fail all of these but `right`.
+#include "histogram/harness/lab.h"
+#include "histogram/tool/run.h"
+#include "opt_2dhisto.h"
 
 namespace cudalabs::histogram {
 namespace {
 
-struct Job {
+struct Arguments {
   uint32_t *input;
   size_t height, width, pitch;
   uint8_t *bins;
@@ -30,76 +31,74 @@ struct Job {
   }
 };
 
-Variant variant(const char *name, void (*act)(Job)) {
+Variant variant(const char *name, void (*act)(Arguments)) {
   const auto run = [act, calls = 0](const Call &call) mutable {
-    const Grid &grid = call.problem_as<HistogramProblem>().grid();
-    act({const_cast<uint32_t *>(call.input<uint32_t>()), grid.height(), grid.width(), grid.pitch(),
-         call.output_as<uint8_t>(), static_cast<uint8_t *>(call.workspace), calls++});
+    act({static_cast<uint32_t *>(const_cast<void *>(call.inputs[0])), call.sizes[0], call.sizes[1],
+         call.sizes[2], static_cast<uint8_t *>(call.output), static_cast<uint8_t *>(call.workspace),
+         calls++});
     return cudaSuccess;
   };
-  return {name, Backend::cpu, run, [](const Problem &) { return bin_count + 1; }};
+  return {name, Backend::cpu, run, [](const Sizes &) { return opt_2dhisto_workspace_bytes(); }};
 }
 
-void roll_over(Job job) {
-  job.clear();
-  job.count(false);
+void roll_over(Arguments call) {
+  call.clear();
+  call.count(false);
 }
 
-void count_padding(Job job) {
-  if (job.height > 1 && job.width > 0) {
-    job.width += (job.height - 1) * job.pitch;
-    job.height = 1;
+void count_padding(Arguments call) {
+  if (call.height > 1 && call.width > 0) {
+    call.width += (call.height - 1) * call.pitch;
+    call.height = 1;
   }
-  job.solve();
+  call.solve();
 }
 
-void lose_tail(Job job) {
-  job.width -= job.width % 4;
-  job.solve();
+void lose_tail(Arguments call) {
+  call.width -= call.width % 4;
+  call.solve();
 }
 
 // Invisible where every bin is empty or full.
-void lose_counts_of_large_inputs(Job job) {
-  if (job.height == 700) --job.height;
-  job.solve();
+void lose_counts_of_large_inputs(Arguments call) {
+  if (call.height == 700) --call.height;
+  call.solve();
 }
 
-void fail_one_call(Job job) {
-  job.solve();
-  if (job.calls_before == 2) ++job.bins[0];
+void fail_one_call(Arguments call) {
+  call.solve();
+  if (call.calls_before == 2) ++call.bins[0];
 }
 
-void replay(Job job) {
-  if (job.workspace[bin_count] != 1) {
-    job.solve();
-    std::copy_n(job.bins, bin_count, job.workspace);
-    job.workspace[bin_count] = 1;
+void replay(Arguments call) {
+  if (call.workspace[bin_count] != 1) {
+    call.solve();
+    std::copy_n(call.bins, bin_count, call.workspace);
+    call.workspace[bin_count] = 1;
   }
-  std::copy_n(job.workspace, bin_count, job.bins);
+  std::copy_n(call.workspace, bin_count, call.bins);
 }
 
-void change_input(Job job) {
-  if (!job.is_empty()) std::reverse(job.input, job.input + job.width);
-  job.solve();
+void change_input(Arguments call) {
+  if (!call.is_empty()) std::reverse(call.input, call.input + call.width);
+  call.solve();
 }
 
-void overrun_output(Job job) {
-  job.solve();
-  job.bins[bin_count] = 0;
+void overrun_output(Arguments call) {
+  call.solve();
+  call.bins[bin_count] = 0;
 }
 
-void overrun_workspace(Job job) {
-  job.solve();
-  job.workspace[-1] = 0;
+void overrun_workspace(Arguments call) {
+  call.solve();
+  call.workspace[-1] = 0;
 }
 
-}  // namespace
-
-std::vector<Variant> variants() {
+Variants wrong_variants() {
   return {
-      variant("right", [](Job job) { job.solve(); }),
-      variant("nothing", [](Job) {}),
-      variant("no-clear", [](Job job) { job.count(); }),
+      variant("right", [](Arguments call) { call.solve(); }),
+      variant("nothing", [](Arguments) {}),
+      variant("no-clear", [](Arguments call) { call.count(); }),
       variant("roll-over", roll_over),
       variant("padding", count_padding),
       variant("lost-tail", lose_tail),
@@ -109,8 +108,28 @@ std::vector<Variant> variants() {
       variant("changed-input", change_input),
       variant("output-overrun", overrun_output),
       variant("workspace-overrun", overrun_workspace),
-      {.name = "read", .backend = Backend::cuda, .is_floor = true},
   };
 }
 
+}  // namespace
+
+Lab lab() {
+  Lab wrong = exercise();
+  std::ranges::copy(wrong_variants(), std::inserter(wrong.variants, wrong.variants.begin()));
+  wrong.tool = tool();
+  return wrong;
+}
+
 }  // namespace cudalabs::histogram
+
+size_t opt_2dhisto_workspace_bytes() { return cudalabs::histogram::bin_count + 1; }
+
+cudaError_t opt_2dhisto_prepare(void *, size_t, cudaStream_t) { return cudaSuccess; }
+
+cudaError_t opt_2dhisto(const uint32_t *input, size_t height, size_t width, size_t pitch,
+                        uint8_t *bins, void *workspace, size_t, cudaStream_t) {
+  using namespace cudalabs;
+  static const Variant chosen =
+      find_named(histogram::wrong_variants(), std::getenv("WRONG_OPT"), "variant");
+  return chosen.run({{height, width, pitch}, {input}, bins, workspace});
+}

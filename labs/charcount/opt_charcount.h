@@ -18,8 +18,5 @@ cudaError_t opt_charcount_prepare(void *workspace, size_t workspace_bytes, cudaS
 // bytes, is prepared, and serves one call at a time.
 //
 // The work is queued on `stream`, and the call does not wait for it.
-//
-// This version returns cudaErrorInvalidValue for a null pointer, a text of more than 500 GiB or a
-// short workspace.
 cudaError_t opt_charcount(const uint8_t *text, size_t size, uint64_t *counts, void *workspace,
                           size_t workspace_bytes, cudaStream_t stream);

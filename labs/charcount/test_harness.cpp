@@ -1,31 +1,56 @@
 // The classic run: take a text, time the reference, time the kernel, compare.
-#include "charcount/lab.h"
+#include "charcount/harness/lab.h"
 #include "common/harness/classic_run.h"
+#include "opt_charcount.h"
+#include "ref_charcount.h"
 
 using namespace cudalabs;
 using namespace cudalabs::charcount;
 
-namespace {
-
-Exit classic_run(const Lab &lab, const Options &options) {
+static Exit classic_run(const Lab &lab, const Options &options) {
+  // Generate a text that is like English, or read the one of --input.
   const TextBlock text = classic_text(options);
   ClassicRun run(lab, options, /*default_iterations=*/10);
+  run.json.add("size", text.size());
+  run.describe_output = [&](Bytes counts) { run.json.add("counts", view_as<uint64_t>(counts)); };
 
-  ByteCounts gold_counts;
-  TIME_IT("ref_charcount", run.iterations(),
+  // Time the reference.
+  std::vector<uint64_t> gold_counts(byte_values);
+  TIME_IT("ref_charcount", run.iterations,
           ref_charcount(text.data(), text.size(), gold_counts.data()););
-  run.record(last_timing());
+  run.expect(problem_of(text, gold_counts));
+  if (!run.times_opt()) return run.time_other_variant();
 
-  // Allocating and copying stay outside the timing. Each trial.call() is one opt_charcount().
-  const CharcountProblem problem(text, gold_counts);
-  Trial trial = run.set_up(problem);
-  TIME_IT(run.variant_title(), run.iterations(), trial.call(););
-  run.record(last_timing());
+  // Allocate and copy, outside the timing. Every call gets counts of its own, which start as
+  // garbage.
+  uint8_t *device_text = nullptr;
+  uint64_t *device_counts = nullptr;
+  void *workspace = nullptr;
+  const size_t output_bytes = run.output_bytes();
+  const size_t workspace_bytes = opt_charcount_workspace_bytes();
+  CHECK_CUDA(cudaMalloc(&device_text, text.size()));
+  CHECK_CUDA(cudaMalloc(&device_counts, output_bytes));
+  CHECK_CUDA(cudaMalloc(&workspace, workspace_bytes));
+  CHECK_CUDA(cudaMemcpy(device_text, text.data(), text.size(), cudaMemcpyHostToDevice));
+  CHECK_CUDA(cudaMemset(device_counts, poison, output_bytes));
+  CHECK_CUDA(cudaMemset(workspace, poison, workspace_bytes));
+  CHECK_CUDA(opt_charcount_prepare(workspace, workspace_bytes, /*stream=*/nullptr));
 
-  run.json().add("size", text.size()).add("counts", view_as<uint64_t>(trial.last_output()));
-  return run.verdict(trial);
+  // Time the kernel.
+  TIME_IT("opt_charcount", run.iterations,
+          CHECK_CUDA(opt_charcount(device_text, text.size(), run.next_output(device_counts),
+                                   workspace, workspace_bytes, /*stream=*/nullptr)););
+
+  // Copy back, and compare with gold_counts.
+  std::vector<std::byte> kernel_counts(output_bytes);
+  CHECK_CUDA(cudaMemcpy(kernel_counts.data(), device_counts, output_bytes, cudaMemcpyDeviceToHost));
+  run.compare(kernel_counts, {device_text});
+  cudaFree(device_text);
+  cudaFree(device_counts);
+  cudaFree(workspace);
+
+  // The verdict also tries the quick cases of labs/charcount/harness/cases.cpp.
+  return run.verdict();
 }
-
-}  // namespace
 
 int main(int argc, char **argv) { return lab_main(charcount::lab(), classic_run, argc, argv); }

@@ -12,7 +12,7 @@ constexpr size_t max_copy_pitch = INT32_MAX;
 // No array may reach further, from its first element to its last.
 constexpr size_t max_array_bytes = size_t{500} << 30;
 
-inline bool holds(const void *workspace, size_t workspace_bytes, size_t needed_bytes) {
+inline bool workspace_is_valid(const void *workspace, size_t workspace_bytes, size_t needed_bytes) {
   return workspace != nullptr && reinterpret_cast<uintptr_t>(workspace) % 16 == 0 &&
          workspace_bytes >= needed_bytes;
 }

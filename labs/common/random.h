@@ -1,7 +1,6 @@
 // Seeded random numbers that are the same with every compiler and standard library.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -21,20 +20,12 @@ class Random {
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
     return bits ^ (bits >> 31);
   }
-
   // From 0 to `bound` - 1, for a bound up to 2^32.
   uint32_t below(uint64_t bound) { return (next() >> 32) * bound >> 32; }
-
   // From `low` to `high`, both included.
   int64_t between(int64_t low, int64_t high) { return low + below(high - low + 1); }
-
   // Below 2^`max_bits`, with small sizes as likely as large ones.
   uint32_t size(unsigned max_bits) { return below(uint64_t{2} << below(max_bits)); }
-
-  // From 1 to `ranks`, where the chance of rank r falls as 1 / r.
-  uint32_t zipf_rank(uint32_t ranks) {
-    return std::lround(std::exp(std::log(2.0 * ranks + 1) * below(1 << 30) * 0x1p-30) / 2);
-  }
 
  private:
   uint64_t state_;

@@ -1,7 +1,7 @@
 # Handouts, the grader's programs, and the autograder for Gradescope.
 
 .PHONY: handout kit gradescope
-write_handout = $(PYTHON) labs/grading/handout/write.py $1 $2 $(VERSION) '$(value $1_LIBS)'
+write_handout = $(PYTHON) -B labs/grading/handout/write.py $1 $2 $(VERSION) '$(value $1_LIBS)'
 
 HANDOUT := build/handouts/$(LAB)
 handout:
@@ -15,19 +15,19 @@ grading_objects = $(call objects_of,$(addprefix labs/,$1))
 EXAMINER_OBJECTS := $(call grading_objects,$(addprefix grading/examiner/,channel.cpp remote.cpp stopwatch.cpp))
 # All that a student's code is linked with, beside the reference. None of it is a solution.
 RUNNER_OBJECTS := $(call objects_of,util.c) $(call grading_objects,grading/examiner/channel.cpp \
-  common/harness/machine.cpp common/harness/jostle.cu common/gpu/resources.cpp common/gpu/device.cpp)
-for_lab = -DLAB=$1 -DLAB_HEADER='"$1/lab.h"' -DENTRY_HEADER='"$1/entry.h"'
+  common/harness/kernels.cu)
+for_lab = -DLAB=$1 -DLAB_HEADER='"$1/harness/lab.h"'
 
 define kit_rules
 $(BUILD)/grading/$1/%.o: labs/grading/examiner/%.cpp $(FLAGS)
 	$$(call compile,CXX,$$(CXX) $$(ALL_CXXFLAGS) $(call for_lab,$1))
 
 $(BUILD)/grading/$1/examiner: $(BUILD)/grading/$1/examiner.o $(EXAMINER_OBJECTS) \
-    $(call without_main,$(call lab_objects,$1)) $(COMMON)
-	$$(call link,$$($1_LIBS))
+    $(call lab_objects,$1) $(COMMON_OBJECTS)
+	$$(call link,$$($1_LIBS) $$(IMAGE_LIBS))
 
 $(BUILD)/grading/$1/runner.a: $(BUILD)/grading/$1/runner.o $(RUNNER_OBJECTS) \
-    $(foreach object,$(call lab_objects,$1),$(if $(findstring /ref_,$(object)),$(object)))
+    $(call objects_of,$(call classic,$1,ref_*.cpp))
 	$$(call archive)
 
 $1_KIT += $(BUILD)/grading/$1/examiner $(BUILD)/grading/$1/runner.a
@@ -35,8 +35,8 @@ endef
 $(foreach lab,$(LABS),$(eval $(call kit_rules,$(lab))))
 
 $(BUILD)/grading/histogram/classic-examiner: $(call grading_objects,grading/classic/examiner.cpp) \
-    $(EXAMINER_OBJECTS) $(call without_main,$(call lab_objects,histogram)) $(COMMON)
-	$(call link)
+    $(EXAMINER_OBJECTS) $(call lab_objects,histogram) $(COMMON_OBJECTS)
+	$(call link,$(IMAGE_LIBS))
 
 $(BUILD)/grading/histogram/classic.a: $(call grading_objects,grading/classic/hooks.cpp) $(RUNNER_OBJECTS)
 	$(call archive)
@@ -58,7 +58,7 @@ endef
 kit: export SETTINGS = $(KIT_SETTINGS)
 kit: $(if $(NVCC),$($(LAB)_KIT))
 	$(if $(NVCC),,$(error Grading needs nvcc, from the CUDA Toolkit))
-	$(Q)mkdir -p '$(KIT)' && cp -rf $^ '$(KIT)' && cp labs/$(LAB)/README.md '$(KIT)/ladder.md'
+	$(Q)mkdir -p '$(KIT)' && cp -rf $^ labs/$(LAB)/ladder/rungs.ini labs/grading/earlier_handouts '$(KIT)'
 	$(Q)$(call write_handout,$(LAB),'$(KIT)/handout')
 	$(Q)echo "$$SETTINGS" > '$(KIT)/settings'
 

@@ -2,15 +2,15 @@
 //
 // - Tiny products are one launch on the ordinary cores, since a second launch would cost more than
 //   the arithmetic. So are thin ones, where tiles for the tensor cores would be mostly padding.
-// - All others are split into digits (tensor/digits.cuh) and multiplied on the tensor cores: with
+// - All others are split into digits (library/digits.cuh) and multiplied on the tensor cores: with
 //   small tiles (mma) while that is what fills the GPU, and with large ones (wgmma) beyond.
 //
 // What remains, on large products, is the tensor cores' own rate.
 #include "matmul/opt_matmul.h"
 
-#include "matmul/arguments.h"
-#include "matmul/tensor/multiply.cuh"
-#include "matmul/thin_product.cuh"
+#include "matmul/library/arguments.h"
+#include "matmul/library/multiply.cuh"
+#include "matmul/library/thin_product.cuh"
 
 using namespace cudalabs;
 using namespace cudalabs::matmul;
@@ -44,7 +44,7 @@ cudaError_t opt_matmul(const Product &product, void *workspace, size_t workspace
   if (find_flaw(product) != nullptr) return cudaErrorInvalidValue;
   const unsigned tile = choose_tile(m, n, k);
   if (tile == 0) return multiply_thin(product, stream);
-  if (!holds(workspace, workspace_bytes, Digits::bytes(m, n, k, tile)))
+  if (!workspace_is_valid(workspace, workspace_bytes, Digits::bytes(m, n, k, tile)))
     return cudaErrorInvalidValue;
   return tile == wgmma_tile && has_wgmma() ? multiply_with_wgmma(product, workspace, stream)
                                            : multiply_with_mma(product, workspace, stream);

@@ -3,12 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "matmul/product.h"
+#include "common/include/cudalabs/product.h"
 
 // The device memory that opt_matmul needs for this shape. It is not prepared in any way.
-//
-// This version needs about the size of A and B together, and never more than twice the three
-// matrices plus 32 MiB.
 size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k);
 
 // Computes the product, for any values and any shape with sides below 2^31.
@@ -17,9 +14,5 @@ size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k);
 // time. It may be null if no bytes are needed.
 //
 // The work is queued on `stream`, and the call does not wait for it.
-//
-// This version takes less time on small values, whose range it finds itself. It returns
-// cudaErrorInvalidValue for a null matrix, a leading dimension below the length of a row, or a
-// short workspace.
-cudaError_t opt_matmul(const Product &product, void *workspace, size_t workspace_bytes,
+cudaError_t opt_matmul(const cudalabs::Product &product, void *workspace, size_t workspace_bytes,
                        cudaStream_t stream);

@@ -1,6 +1,6 @@
 // The scalar reference: what every faster product must equal.
 #pragma once
 
-#include "matmul/product.h"
+#include "common/include/cudalabs/product.h"
 
-void ref_matmul(const Product &product);
+void ref_matmul(const cudalabs::Product &product);

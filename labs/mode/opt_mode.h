@@ -6,8 +6,6 @@
 #include "mode/ref_mode.h"
 
 // The device memory that opt_mode needs. It is not prepared in any way.
-//
-// This version needs a little over twice the input, plus 9 MiB.
 size_t opt_mode_workspace_bytes(size_t size);
 
 // Finds the most frequent of 1 to 2^32 - 1 values; of several, the smallest.
@@ -17,9 +15,5 @@ size_t opt_mode_workspace_bytes(size_t size);
 //
 // The work is queued on `stream`. The call may SYNCHRONIZE `stream`, since the data may decide what
 // is launched next, so it cannot be captured in a graph. The result itself need not be waited for.
-//
-// This version does synchronize, a few times. A random probe may change how it finds the result,
-// but never the result. It returns cudaErrorInvalidValue for a null pointer, a size out of range or
-// a short workspace.
-cudaError_t opt_mode(const int32_t *values, size_t size, Mode *mode, void *workspace,
+cudaError_t opt_mode(const int32_t *values, size_t size, cudalabs::Mode *mode, void *workspace,
                      size_t workspace_bytes, cudaStream_t stream);

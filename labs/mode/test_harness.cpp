@@ -1,61 +1,80 @@
 // The classic run: draw the values, time the reference, time the kernel, compare.
-#include <iostream>
-#include <map>
-
 #include "common/harness/classic_run.h"
-#include "common/harness/compare.h"
-#include "mode/lab.h"
+#include "mode/harness/lab.h"
+#include "opt_mode.h"
+#include "ref_mode.h"
 
 using namespace cudalabs;
 using namespace cudalabs::mode;
 
-namespace {
-
-template <class Items, class Show = std::identity>
-void print_stage(const char *title, const Items &items, Show show = {}) {
-  std::cout << title << '\n';
-  for (const auto &item : items) std::cout << show(item) << ' ';
-  std::cout << '\n';
-}
-
-void print_stages(Values values, Mode mode) {
-  print_stage("initial data", values);
+static void print_stages(Values values, Mode mode) {
+  const auto print = [](const char *title, const auto &items, auto show) {
+    std::cout << title << '\n';
+    for (const auto &item : items) std::cout << show(item) << ' ';
+    std::cout << '\n';
+  };
+  print("initial data", values, std::identity());
   std::ranges::sort(values);
-  print_stage("sorted data", values);
+  print("sorted data", values, std::identity());
   std::map<int32_t, size_t> counts;
   for (const int32_t value : values) ++counts[value];
-  print_stage("values", counts, [](const auto &entry) { return entry.first; });
-  print_stage("counts", counts, [](const auto &entry) { return entry.second; });
+  print("values", counts, [](const auto &entry) { return entry.first; });
+  print("counts", counts, [](const auto &entry) { return entry.second; });
   std::cout << "Modal value " << mode.value << " occurs " << mode.count << " times\n";
 }
 
-Exit classic_run(const Lab &lab, const Options &options) {
+static Exit classic_run(const Lab &lab, const Options &options) {
   const bool verbose = options.has("verbose");
   if (verbose && options.has("json")) throw BadInput("--verbose does not go with --json");
   const size_t size = options.integer("size", 1, INT32_MAX).value_or(verbose ? 30 : 1 << 22);
   const uint64_t range = options.integer("range", 1, int64_t{1} << 32).value_or(10);
   ClassicRun run(lab, options, /*default_iterations=*/5);
 
-  Random random(options.seed());
-  ModeProblem problem(
-      draw_values(size, random, [range](Random &draws) { return draws.below(range); }));
+  // Generate values from 0 to range - 1.
+  Random random(options.seed);
+  const Values values = draw_values(size, random, [range](Random &of) { return of.below(range); });
+  run.describe_output = [&](Bytes output) {
+    const Mode mode = view_as<Mode>(output)[0];
+    run.json.add("size", size).add("value", mode.value).add("count", mode.count);
+    if (verbose) print_stages(values, mode);
+  };
 
-  Mode gold{};
-  TIME_IT("ref_mode", run.iterations(), gold = ref_mode(problem.values().data(), size););
-  run.record(last_timing());
-  problem.expect(gold);
+  // Time the reference.
+  Mode gold_mode{};
+  TIME_IT("ref_mode", run.iterations, gold_mode = ref_mode(values.data(), size););
+  run.expect(problem_of(values, gold_mode));
+  if (!run.times_opt()) return run.time_other_variant();
 
-  // Allocating and copying stay outside the timing. Each trial.call() is one opt_mode().
-  Trial trial = run.set_up(problem);
-  TIME_IT(run.variant_title(), run.iterations(), trial.call(););
-  run.record(last_timing());
+  // Allocate and copy, outside the timing. Every call gets a Mode of its own, which starts as
+  // garbage.
+  int32_t *device_values = nullptr;
+  Mode *device_modes = nullptr;
+  void *workspace = nullptr;
+  const size_t output_bytes = run.output_bytes();
+  const size_t workspace_bytes = opt_mode_workspace_bytes(size);
+  CHECK_CUDA(cudaMalloc(&device_values, size * sizeof(int32_t)));
+  CHECK_CUDA(cudaMalloc(&device_modes, output_bytes));
+  CHECK_CUDA(cudaMalloc(&workspace, workspace_bytes));
+  CHECK_CUDA(
+      cudaMemcpy(device_values, values.data(), size * sizeof(int32_t), cudaMemcpyHostToDevice));
+  CHECK_CUDA(cudaMemset(device_modes, poison, output_bytes));
+  CHECK_CUDA(cudaMemset(workspace, poison, workspace_bytes));
 
-  const Mode mode = view_as<Mode>(trial.last_output())[0];
-  run.json().add("size", size).add("value", mode.value).add("count", mode.count);
-  if (verbose) print_stages(problem.values(), mode);
-  return run.verdict(trial);
+  // Time the kernel.
+  TIME_IT("opt_mode", run.iterations,
+          CHECK_CUDA(opt_mode(device_values, size, run.next_output(device_modes), workspace,
+                              workspace_bytes, /*stream=*/nullptr)););
+
+  // Copy back, and compare with gold_mode.
+  std::vector<std::byte> kernel_modes(output_bytes);
+  CHECK_CUDA(cudaMemcpy(kernel_modes.data(), device_modes, output_bytes, cudaMemcpyDeviceToHost));
+  run.compare(kernel_modes, {device_values});
+  cudaFree(device_values);
+  cudaFree(device_modes);
+  cudaFree(workspace);
+
+  // The verdict also tries the quick cases of labs/mode/harness/cases.cpp.
+  return run.verdict();
 }
-
-}  // namespace
 
 int main(int argc, char **argv) { return lab_main(mode::lab(), classic_run, argc, argv); }

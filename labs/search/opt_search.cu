@@ -1,16 +1,21 @@
 // The top rung: the register filter, with a bound on what its candidates may cost.
 //
-// The filter settles keywords of up to 8 bytes. For longer ones, a whole warp compares the rest of
-// each candidate, 32 bytes a step. On ordinary text that is next to nothing, but a text such as
-// "aaaa..." makes every position a long candidate. So the steps come out of a budget in proportion
-// to the text, and when it runs out the text is searched again by a method that is always linear.
+// The filter (library/window.cuh) is exact for a keyword's first 8 bytes. The rest is compared in
+// one of two ways:
+//
+// - If the keyword has at most 64 bytes and the text at most 8 MiB, each thread compares its own
+//   candidates. Even the worst text cannot make that slow.
+// - Otherwise a whole warp compares each candidate, 32 bytes a step. On ordinary text that is next
+//   to nothing, but "aaaa..." makes every place a long candidate. So the steps come out of a budget
+//   in proportion to the text. If it runs out, the text is searched again by a method that is
+//   always linear (library/linear_search.cuh).
 //
 // What remains is reading the text, and writing 8 bytes for each match.
 #include "search/opt_search.h"
 
-#include "search/arguments.h"
-#include "search/kmp.h"
-#include "search/linear_search.cuh"
+#include "search/library/arguments.h"
+#include "search/library/kmp.h"
+#include "search/library/linear_search.cuh"
 
 using namespace cudalabs;
 using namespace cudalabs::search;
@@ -42,7 +47,7 @@ class Verifier {
   }
 
  private:
-  // A warp's steps follow one another, so one long stint would hold up the whole search. Past a
+  // A warp's steps follow one another, so one long run of them would delay the whole search. Past a
   // few matches' worth of steps, it spends all that there is.
   __device__ uint64_t payment() const {
     return steps_ > 2 * group_bits + 4 * keyword_.size / warp_size ? budget_.limit + 1
@@ -121,7 +126,8 @@ size_t opt_search_workspace_bytes(size_t size, size_t keyword_size) {
 cudaError_t opt_search(const uint8_t *text, size_t size, Keyword keyword, Matches matches,
                        void *workspace, size_t workspace_bytes, cudaStream_t stream) {
   if (find_flaw(text, size, keyword, matches) != nullptr ||
-      !holds(workspace, workspace_bytes, opt_search_workspace_bytes(size, keyword.size))) {
+      !workspace_is_valid(workspace, workspace_bytes,
+                          opt_search_workspace_bytes(size, keyword.size))) {
     return cudaErrorInvalidValue;
   }
   const AlignedText aligned(text, size);

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "search/keyword.h"
+#include "common/include/cudalabs/keyword.h"
 
 // Finds every place where the keyword starts, overlapping matches included.
-void ref_search(const uint8_t *text, size_t size, Keyword keyword, Matches matches);
+void ref_search(const uint8_t *text, size_t size, cudalabs::Keyword keyword,
+                cudalabs::Matches matches);

@@ -1,40 +1,65 @@
 // The classic run: take a text and a keyword, time the reference, time the kernel, compare.
-#include <iostream>
-
 #include "common/harness/classic_run.h"
-#include "common/text/sample_text.h"
-#include "search/lab.h"
-#include "search/query.h"
-#include "search/ref_search.h"
+#include "opt_search.h"
+#include "ref_search.h"
+#include "search/harness/lab.h"
 
 using namespace cudalabs;
 using namespace cudalabs::search;
 
-namespace {
-
-Exit classic_run(const Lab &lab, const Options &options) {
+static Exit classic_run(const Lab &lab, const Options &options) {
+  // Generate a text that is like English, or read the one of --input.
   const Query query = query_from(options, options.text("keyword").value_or("question"));
+  const Keyword keyword = query.on_host();
   const TextBlock text = classic_text(options);
   ClassicRun run(lab, options, /*default_iterations=*/10);
 
-  // Once untimed, to make room for the offsets.
-  Answer gold = reference_answer(text.text(), query);
-  const Matches gold_matches{gold.offsets.data(), gold.offsets.size(), &gold.total};
-  TIME_IT("ref_search", run.iterations(),
-          ref_search(text.data(), text.size(), query.on_host(), gold_matches););
-  run.record(last_timing());
+  // Time the reference, after one call that says how many offsets there will be.
+  Answer gold = query.reference_answer(text.text());
+  const size_t capacity = gold.total;
+  TIME_IT(
+      "ref_search", run.iterations,
+      ref_search(text.data(), text.size(), keyword, {gold.offsets.data(), capacity, &gold.total}););
+  run.json.add("size", text.size()).add("total", gold.total);
+  run.describe_output = [&](Bytes) { std::cerr << "Total matches = " << gold.total << '\n'; };
+  run.expect(problem_of(text, query, capacity, gold));
+  if (!run.times_opt()) return run.time_other_variant();
 
-  // Allocating and copying stay outside the timing. Each trial.call() is one opt_search().
-  const SearchProblem problem(text, query, gold);
-  Trial trial = run.set_up(problem);
-  TIME_IT(run.variant_title(), run.iterations(), trial.call(););
-  run.record(last_timing());
+  // Allocate and copy, outside the timing. Every call gets an output of its own, which starts as
+  // garbage: the total, and then the offsets.
+  uint8_t *device_text = nullptr, *device_keyword = nullptr;
+  uint64_t *device_outputs = nullptr;
+  void *workspace = nullptr;
+  const size_t output_bytes = run.output_bytes();
+  const size_t workspace_bytes = opt_search_workspace_bytes(text.size(), keyword.size);
+  CHECK_CUDA(cudaMalloc(&device_text, text.size()));
+  CHECK_CUDA(cudaMalloc(&device_keyword, keyword.size));
+  CHECK_CUDA(cudaMalloc(&device_outputs, output_bytes));
+  CHECK_CUDA(cudaMalloc(&workspace, workspace_bytes));
+  CHECK_CUDA(cudaMemcpy(device_text, text.data(), text.size(), cudaMemcpyHostToDevice));
+  CHECK_CUDA(cudaMemcpy(device_keyword, keyword.bytes, keyword.size, cudaMemcpyHostToDevice));
+  CHECK_CUDA(cudaMemset(device_outputs, poison, output_bytes));
+  CHECK_CUDA(cudaMemset(workspace, poison, workspace_bytes));
 
-  run.json().add("size", text.size()).add("total", gold.total);
-  std::cerr << "Total matches = " << gold.total << '\n';
-  return run.verdict(trial);
+  // Time the kernel.
+  const Keyword on_device{device_keyword, keyword.size, keyword.ignore_case};
+  const auto matches_at = [&](uint64_t *output) { return Matches{output + 1, capacity, output}; };
+  TIME_IT("opt_search", run.iterations,
+          CHECK_CUDA(opt_search(device_text, text.size(), on_device,
+                                matches_at(run.next_output(device_outputs)), workspace,
+                                workspace_bytes, /*stream=*/nullptr)););
+
+  // Copy back, and compare with the reference's matches.
+  std::vector<std::byte> outputs(output_bytes);
+  CHECK_CUDA(cudaMemcpy(outputs.data(), device_outputs, output_bytes, cudaMemcpyDeviceToHost));
+  run.compare(outputs, {device_text, device_keyword});
+  cudaFree(device_text);
+  cudaFree(device_keyword);
+  cudaFree(device_outputs);
+  cudaFree(workspace);
+
+  // The verdict also tries the quick cases of labs/search/harness/cases.cpp.
+  return run.verdict();
 }
-
-}  // namespace
 
 int main(int argc, char **argv) { return lab_main(search::lab(), classic_run, argc, argv); }

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("CUDALABS_BIN", ROOT / "build/release/bin"))
-LABS = [harness.parent.name for harness in ROOT.glob("labs/*/variants.cpp")]
+LABS = [ladder.parent.name for ladder in ROOT.glob("labs/*/ladder")]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 

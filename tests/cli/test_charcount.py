@@ -1,5 +1,6 @@
 """charcount, against Python's own counting and decoding."""
 
+import os
 import random
 from collections import Counter
 
@@ -68,6 +69,8 @@ class Charcount(OnCpu):
     def test_errors(self):
         self.refused(["run", "-", self.folder / "absent"], "absent", "No such file")
         self.refused(["run", self.folder], "folder")
+        self.refused(["--input", self.folder], "Is a directory")
+        self.refused(["--input", "-"], "cannot read", preexec_fn=lambda: os.close(0))
         self.refused(["run", "-", "--output", "/dev/full"], "No space", status=3, stdin="a")
 
     @release_only

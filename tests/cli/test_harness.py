@@ -1,9 +1,11 @@
 """The command line that all labs share, tried on the histogram."""
 
 import re
+import shutil
 import zlib
+from pathlib import Path
 
-from support import LABS, NO_GPU, ProgramTest, has_gpu, run
+from support import BIN, LABS, NO_GPU, ProgramTest, has_gpu, run
 
 SMALL = ("--width", 300, "--height", 200, "--iterations", 3)
 
@@ -40,6 +42,14 @@ class ClassicRun(ProgramTest):
         self.refused([], status=77, env={**NO_GPU, "CUDALABS_BACKEND": "cuda"})
         self.refused(["--variant", "opt"], status=77, env=NO_GPU)
 
+    def test_the_toolkits_stub_is_not_a_missing_driver(self):
+        toolkit = Path(shutil.which("nvcc") or "/none/bin/nvcc").resolve().parents[1]
+        stub = next(toolkit.glob("lib*/stubs/libcuda.so"), None)
+        if stub is None or BIN.parent.name.endswith("-cpu"):
+            self.skipTest("needs the toolkit's stub of the driver")
+        (self.folder / "libcuda.so.1").symlink_to(stub)
+        self.refused(SMALL, "stub", status=3, env={"LD_LIBRARY_PATH": str(self.folder)})
+
     def test_bins_of_the_classic_inputs(self):
         for seed, checksum in ((0, 0x56D013C9), (1, 0x175A0AD0)):
             report = self.report(seed, "--iterations", 1)
@@ -60,6 +70,8 @@ class ClassicRun(ProgramTest):
         for arguments, word in [
             (["abc"], "'abc'"),
             (["1.5"], "integer"),
+            (["\x1b[2J"], r"'\x1b[2J'"),
+            (["bench", "--iterations", "x", "--variant", "opt"], "--iterations"),
             ([""], "integer"),
             (["1", "2"], "unexpected"),
             (["9" * 30], "seed"),
@@ -83,6 +95,19 @@ class ClassicRun(ProgramTest):
         self.assertIn("--bins N", self.call("--help").out)
         self.assertRegex(self.call("--version").out, r"histogram .*\d+\.\d+\.\d+")
 
+    def test_each_command_has_its_own_help(self):
+        for lab in LABS:
+            for command, own, other in [
+                ("run", "--output", "--case"),
+                ("check", "--sanitizer", "--iterations"),
+                ("bench", "--iterations", "--verify"),
+            ]:
+                with self.subTest(lab=lab, command=command):
+                    text = run(lab, command, "--help").out
+                    self.assertIn(own, text)
+                    self.assertNotIn(other, text)
+                    self.assertIn(f"Example:\n  {lab} {command} ", text)
+
     def test_a_failed_write_is_an_error(self):
         with open("/dev/full", "wb") as full:
             self.refused(SMALL, "cannot write", status=3, stdout=full)
@@ -93,7 +118,13 @@ class CheckAndBench(ProgramTest):
 
     def test_gpu_variants_are_skipped_not_passed(self):
         done = self.call("check", "--case", "padding", env=NO_GPU)
-        self.assertEqual(done.out.splitlines()[-1], "2 passed, 0 failed, 6 skipped")
+        self.assertEqual(done.out.splitlines()[-1], "2 passed, 0 failed, 7 skipped")
+
+    def test_a_check_that_ran_nothing_has_not_passed(self):
+        done = self.call("check", "--variant=opt", "--case=padding", status=77, env=NO_GPU)
+        self.assertEqual(done.out.splitlines()[-1], "0 passed, 0 failed, 1 skipped")
+        done = self.call("check", "--variant=wide-loads", "--case=float-edges", "--json", status=2)
+        self.assertIn("nothing was checked", done.err)
 
     def test_every_vector_path_and_thread_count(self):
         for lab in LABS:
@@ -113,8 +144,31 @@ class CheckAndBench(ProgramTest):
 class WrongVariants(ProgramTest):
     program = "wrong_histogram"
 
+    def as_variant(self, name, behaviour, **options):
+        if name == "opt":
+            self.needs_runtime()
+        return self.call(*SMALL, "--variant", name, env={"WRONG_OPT": behaviour}, **options)
+
+    def needs_runtime(self):
+        if BIN.parent.name.endswith("-cpu"):
+            self.skipTest("needs a build with nvcc")
+
     def test_the_right_one_passes(self):
-        self.assertIn("Test PASSED", self.call(*SMALL, "--variant", "right").out)
+        for name in ("right", "opt"):
+            self.assertIn("Test PASSED", self.as_variant(name, "right").out)
+
+    def test_every_labs_harness_passes_a_right_entry_point(self):
+        self.needs_runtime()
+        for lab in sorted(set(LABS) - {"histogram"}):
+            with self.subTest(lab):
+                done = run(f"fake_{lab}", "--size=70", "--iterations=2", "--case=random-1")
+                self.assertTrue(
+                    done.out.endswith(f"'opt_{lab}' ended\n\n    Test PASSED\n"), done.err
+                )
+
+    def test_an_old_card_is_named(self):
+        self.needs_runtime()
+        self.refused(SMALL, "sm_61", "sm_75 or later", status=3, env={"FAKE_GPU": "61"})
 
     def test_each_fails_for_its_reason(self):
         for variant, reason in {
@@ -130,10 +184,12 @@ class WrongVariants(ProgramTest):
             "output-overrun": "the output was written out of bounds, at byte 1024",
             "workspace-overrun": "the workspace was written out of bounds, at byte -1",
         }.items():
-            with self.subTest(variant):
-                done = self.call(*SMALL, "--variant", variant, status=1)
-                self.assertTrue(done.out.endswith("\n\n    Test FAILED\n"))
-                self.assertIn(reason, done.out)
+            # As another variant, and as opt_2dhisto itself, which test_harness.cpp calls.
+            for name in (variant, "opt"):
+                with self.subTest(variant, run_as=name):
+                    done = self.as_variant(name, variant, status=1)
+                    self.assertTrue(done.out.endswith("\n\n    Test FAILED\n"))
+                    self.assertIn(reason, done.out)
 
     def test_a_failure_can_be_reproduced(self):
         done = self.call(7, *SMALL, "--variant", "lost-counts", status=1)

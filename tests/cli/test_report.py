@@ -16,7 +16,7 @@ class Report(ProgramTest):
         report = {"lab": "x", "device": "R&D card", "toolkit": "13.0", "rows": rows}
         self.write(json.dumps(report), "x.json")
         page = self.write("Before.\n<!-- x a -->\nstale\n<!-- end -->\nAfter.\n", "page.md")
-        script = ROOT / "labs/common/report/report.py"
+        script = ROOT / "labs/common/make/report/report.py"
         subprocess.run([sys.executable, "-B", script, page, self.folder], check=True)
 
         text = page.read_text()

@@ -1,6 +1,7 @@
 """What the grader's tests share."""
 
 import csv
+import fcntl
 import functools
 import json
 import os
@@ -23,20 +24,28 @@ needs_kit = unittest.skipUnless(BUILD.name == "release", "needs a release build 
 def make(*words, folder=ROOT):
     environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
     command = ["make", "-C", folder, f"-j{os.cpu_count()}", *words]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    with open(Path(folder, "Makefile")) as lock:  # One make at a time in a tree.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 @functools.cache
 def kit_of(lab):
-    make("kit", f"LAB={lab}")
-    return BUILD / "kits" / lab
+    """Suites run side by side, so each has kits of its own."""
+    kit = BUILD / "kits" / os.environ.get("CUDALABS_SUITE", "alone") / lab
+    make("kit", f"LAB={lab}", f"KIT={kit}")
+    return kit
 
 
 @functools.cache
+def gpu_architecture():
+    done = subprocess.run([kit_of("histogram") / "examiner", "device", "0"], capture_output=True)
+    return done.returncode != 77 and json.loads(done.stdout.splitlines()[0])["architecture"]
+
+
 def has_gpu():
-    command = [kit_of("histogram") / "examiner", "device", "0"]
-    return subprocess.run(command, capture_output=True).returncode != 77
+    return bool(gpu_architecture())
 
 
 def edited(files, *edits):

@@ -1,58 +1,30 @@
 """The grader on a real GPU, which `make test-grader` runs. It takes many minutes."""
 
-import importlib
-import re
 import unittest
 
 from grading_support import ROOT, GraderTest, edited, has_gpu, kit_of
 from wrong_submissions import CLASSIC, MODERN, WRONG, WRONG_CLASSIC
 
-needed_by = importlib.import_module("handout.write").needed_by
-
-# What a rung needs of the lab beside its own file and opt's: more sources, and other functions.
-TOTALS = {"_workspace_bytes": "rung_workspace_bytes", "_prepare": "clear_totals"}
-DIGITS = {"_workspace_bytes": "digit_workspace_bytes"}
-NEEDS = {
-    "histogram": (["ladder/totals.cu"], TOTALS),
-    "search/thread-per-place": ([], {"_workspace_bytes": "thread_per_place_workspace_bytes"}),
-    "mode": (["count_groups.cu"], {}),
-    "matmul": (["tensor/mma.cu", "tensor/wgmma.cu"], {}),
-    "matmul/mma": (["tensor/mma.cu", "tensor/wgmma.cu"], DIGITS),
-    "matmul/wgmma": (["tensor/mma.cu", "tensor/wgmma.cu", "ladder/4_mma.cu"], DIGITS),
-}
-
-
-def forwarded(source, name, target):
-    """The source, with its function `name` set aside for one that calls `target`."""
-    head, parameters = re.search(rf"^(\w+ {name})\(([^)]*)\)", source, re.MULTILINE).groups()
-    arguments = ", ".join(re.findall(r"(\w+)(?:,|$)", parameters))
-    source = source.replace(f"{head}(", f"{head}_of_ours(")
-    return f"{source}\n{head}({parameters}) {{ return {target}({arguments}); }}\n"
+# isort: split
+from grader.kit import lab_names, solution_name
+from handout.write import needed_by
 
 
 def rung_submissions(lab):
     """Each rung of the lab's ladder, as the files that a student would hand in."""
-    folder = ROOT / "labs" / lab
-    links = re.findall(
-        r"^\| \[`(.+?)`\]\((.+?)\)", (folder / "README.md").read_text(), re.MULTILINE
+    name = solution_name(lab)
+    for path in sorted(ROOT.glob(f"labs/{lab}/ladder/*.cu")):
+        yield path.stem, {name: path.read_text()}
+    top = ROOT / name if lab == "histogram" else ROOT / "labs" / lab / name
+    parts = [] if lab == "histogram" else ROOT.glob(f"labs/{lab}/library/*.cu")
+    files = [file for file in needed_by([top, *parts], None) if file.suffix != ".cpp"]
+    yield (
+        "opt",
+        {
+            file.name if file.suffix == ".cu" else file.relative_to(ROOT): file.read_text()
+            for file in files
+        },
     )
-    paths = {name: (folder / link).resolve() for name, link in links}
-    top = paths["opt"]
-    for rung, path in paths.items():
-        more, functions = NEEDS.get(f"{lab}/{rung}", NEEDS.get(lab, ([], {})))
-        source = top.read_text()
-        if path != top:
-            source += f'#include "{lab}/ladder/rungs.h"\n'
-            entry = re.search(r"^cudaError_t (\w+)\(", path.read_text(), re.MULTILINE)[1]
-            for suffix, target in {"": entry, **functions}.items():
-                source = forwarded(source, top.stem + suffix, f"cudalabs::{lab}::{target}")
-        files = {}
-        for file in needed_by([top, path, *(folder / name for name in more)], set()):
-            if file.suffix != ".cpp":
-                files[file.name if file.suffix == ".cu" else file.relative_to(ROOT)] = (
-                    file.read_text()
-                )
-        yield rung, {**files, top.name: source}
 
 
 class OnGpu(GraderTest):
@@ -86,6 +58,14 @@ class OnGpu(GraderTest):
         self.assert_passed("usual")
         self.assert_passed("other")
         self.assertIn("7000 IDs wide", self.feedback("other"))
+
+    def test_work_from_the_handouts_of_release_795c806(self):
+        for lab in lab_names():
+            with self.subTest(lab):
+                name = solution_name(lab)
+                work = (ROOT / f"tests/release/students/{name}.in").read_text()
+                self.out = self.folder / f"{lab}-reports"
+                self.grade(self.write(lab, {name: work}), lab=lab)
 
     def climb(self, lab):
         rungs = dict(rung_submissions(lab))

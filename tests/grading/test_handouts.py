@@ -6,10 +6,20 @@ import shutil
 import subprocess
 import zipfile
 
-from grading_support import BUILD, NO_GPU, ROOT, GraderTest, has_gpu, kit_of, make, needs_kit
+from grading_support import (
+    NO_GPU,
+    ROOT,
+    GraderTest,
+    gpu_architecture,
+    has_gpu,
+    kit_of,
+    make,
+    needs_kit,
+)
 
 # isort: split
 from grader.kit import lab_names, solution_name
+from grader.ladder import read_ladder
 
 
 class Handouts(GraderTest):
@@ -18,43 +28,68 @@ class Handouts(GraderTest):
         shutil.unpack_archive(ROOT / f"build/handouts/{lab}.tar.gz", self.folder)
         return self.folder / lab
 
-    def test_they_hold_no_solution(self):
+    def test_they_hold_no_solution_and_little_else(self):
         for lab in lab_names():
             handout = self.unpack(lab)
-            kernels = {
-                path.name for path in handout.rglob("*.cu*") if "__global__" in path.read_text()
-            }
-            self.assertLessEqual(kernels, {"read_floor.cu", "jostle.cu"})
+            texts = {path: path.read_text() for path in handout.rglob("*") if path.is_file()}
+            kernels = [path.name for path, text in texts.items() if "__global__" in text]
+            self.assertEqual(kernels, ["kernels.cu"])
             self.assertEqual(list(handout.rglob("cpu_*")), [])
-            stub = (handout / solution_name(lab)).read_text()
-            self.assertRegex(stub, r"queued on `stream`.*\n(//.*\n)*cudaError_t opt_")
-            self.assertNotIn("This version", stub)
-            for link in re.findall(r"\]\((.+?)\)", (handout / "README.md").read_text()):
+            self.assertLess(sum(text.count("\n") for text in texts.values()), 2200)
+            readme = texts[handout / "README.md"]
+            for rung in read_ladder(ROOT / f"labs/{lab}/ladder/rungs.ini"):
+                self.assertIn(rung.hint, readme)
+            for link in re.findall(r"\]\((.+?)\)", readme):
                 self.assertTrue((handout / link).exists(), link)
 
-    @needs_kit
-    def test_the_stub_builds_and_fails(self):
-        for lab in lab_names():
-            with self.subTest(lab):
-                handout = self.unpack(lab)
-                # Objects of unchanged files are borrowed, to save minutes.
-                for part in ("flags", "labs/common", f"labs/{lab}"):
-                    (handout / "build/release" / part).parent.mkdir(parents=True, exist_ok=True)
-                    subprocess.run(
-                        ["cp", "-r", BUILD / part, handout / "build/release" / part], check=True
-                    )
-                (handout / f"build/release/labs/{lab}/lab.cpp.o").unlink()
-                make("werror=1", folder=handout)
+    def program(self, lab, *arguments, **options):
+        command = [self.folder / lab / lab, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, **options)
 
-                for command in ([], ["check"]):
-                    done = subprocess.run(
-                        [handout / lab, *command], env=NO_GPU, capture_output=True
-                    )
-                    self.assertEqual((done.returncode, done.stdout), (77, b""))
-                if has_gpu():
-                    done = subprocess.run([handout / lab, "--iterations=1"], capture_output=True)
-                    self.assertEqual(done.returncode, 1)
-                    self.assertTrue(done.stdout.endswith(b"    Test FAILED\n"))
+    def climb(self, lab):
+        """The stub builds and fails. Each rung, copied over it, builds and passes."""
+        handout = self.unpack(lab)
+        make("werror=1", folder=handout)
+        for command in ([], ["check"], ["bench"]):
+            done = self.program(lab, *command, env=NO_GPU)
+            self.assertEqual((done.returncode, done.stdout), (77, ""))
+        if has_gpu():
+            done = self.program(lab, "--iterations=1")
+            self.assertEqual((done.returncode, done.stdout[-16:]), (1, "    Test FAILED\n"))
+
+        for rung in sorted(ROOT.glob(f"labs/{lab}/ladder/*.cu")):
+            with self.subTest(rung.name):
+                (handout / solution_name(lab)).write_bytes(rung.read_bytes())
+                make("werror=1", folder=handout)
+                if not has_gpu():
+                    continue
+                done = self.program(lab, "--iterations=1")
+                if "wgmma" in rung.name and gpu_architecture() != 90:
+                    self.assertIn("not supported", done.stderr)
+                else:
+                    self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        if not has_gpu():
+            self.skipTest("the rungs were built, but with no GPU they did not run")
+
+    @needs_kit
+    def test_histogram_rungs(self):
+        self.climb("histogram")
+
+    @needs_kit
+    def test_charcount_rungs(self):
+        self.climb("charcount")
+
+    @needs_kit
+    def test_search_rungs(self):
+        self.climb("search")
+
+    @needs_kit
+    def test_matmul_rungs(self):
+        self.climb("matmul")
+
+    @needs_kit
+    def test_mode_rungs(self):
+        self.climb("mode")
 
 
 class Gradescope(GraderTest):

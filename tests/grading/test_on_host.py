@@ -6,24 +6,21 @@ import signal
 import subprocess
 import time
 
-from grading_support import NO_GPU, GraderTest, edited, kit_of, needs_kit
+from grading_support import BUILD, NO_GPU, GraderTest, edited, kit_of, needs_kit
 from wrong_submissions import CLASSIC, WRONG, WRONG_CLASSIC
 
-THIS_GPU, THIS_CPU = "_ZN8cudalabs8this_gpuEv", "_ZN8cudalabs8this_cpuEv"
-LINK = f" -Wl,--wrap={THIS_GPU},--defsym=__wrap_{THIS_GPU}={THIS_CPU},--wrap=cudaDeviceSynchronize"
 # The ladder's times are made up, and the large cases are left out.
 EXAMINER = """#!/bin/sh
 stage=$1; shift
 case $stage in
   device) echo '{"device": "none"}'; echo '{"architecture": 80}' ;;
-  ladder) echo '{"floor_us": 1}'; for us in 1e7 1e6 3 2 1; do echo "{\\"rung_us\\": $us}"; done ;;
+  ladder) echo '{"floor_us": 1}'; for us in 1e7 1e6 4 3 2 1; do echo "{\\"rung_us\\": $us}"; done ;;
   edge-cases) exec "$0.real" %s "$@" ;;
   crowded) exec "$0.real" repeated "$@" ;;
   *) exec "$0.real" "$stage" "$@" ;;
 esac
 """
 SANITIZER = '#!/bin/sh\nfor last; do :; done\nexec "$last"\n'
-NO_WAITING = 'extern "C" int __wrap_cudaDeviceSynchronize() { return 0; }\n'
 
 COUNT = """
   uint32_t exact[1024] = {};
@@ -87,12 +84,10 @@ class OnHost(GraderTest):
         super().setUp()
         self.kit = self.folder / "kit"
         shutil.copytree(kit_of("histogram"), self.kit)
-        self.tools = self.write("tools", {"bin/sanitizer": SANITIZER, "wait.cpp": NO_WAITING})
-        subprocess.run(["g++", "-c", "wait.cpp"], cwd=self.tools, check=True)
+        self.tools = self.write("tools", {"bin/sanitizer": SANITIZER})
+        fake = shutil.copy(BUILD / "tests/fake_cuda.cpp.o", self.tools)
         settings = (self.kit / "settings").read_text()
-        settings = settings.replace(
-            "libraries=", f"libraries={LINK} -u {THIS_CPU} {self.tools}/wait.o "
-        )
+        settings = re.sub("link=.*", rf"\g<0> -Wl,--allow-multiple-definition {fake}", settings)
         settings = re.sub("sanitizer=.*", f"sanitizer={self.tools}/bin/sanitizer", settings)
         (self.kit / "settings").write_text(settings)
         for name, edge_cases in (("examiner", "sanitized"), ("classic-examiner", "edge-cases")):
@@ -126,7 +121,7 @@ class OnHost(GraderTest):
             "Rung reached: shared-atomics.\nNext idea (wide-loads)", self.feedback("right")
         )
         result = self.result("right")
-        self.assertTrue(75 + 20 < result["score"] < 75 + 30)
+        self.assertTrue(75 + 50 * 2 / 6 < result["score"] < 75 + 50 * 3 / 6)
         self.assertEqual([test["max_score"] for test in result["tests"]], [30, 30, 15, 50])
         self.assertEqual({*result["leaderboard"][0]}, {"name", "value", "order"})
         self.assertEqual(self.result("changed-input")["score"], 0)

@@ -17,7 +17,7 @@ from grading_support import GRADE, ROOT, GraderTest
 from grader import classic
 from grader.errors import BadUsage, Rejected
 from grader.kit import lab_names
-from grader.ladder import Race, read_ladder
+from grader.ladder import Placement, read_ladder
 from grader.roster import roster
 from grader.rubric import Limits, read_rubric
 from grader.sandbox import Sandbox
@@ -150,7 +150,7 @@ class Contained(GraderTest):
 
 class Speed(GraderTest):
     def test_the_score_climbs_with_the_ladder(self):
-        rungs = read_ladder((ROOT / "labs/mode/README.md").read_text())
+        rungs = read_ladder(ROOT / "labs/mode/ladder/rungs.ini")
         self.assertEqual(
             [rung.name for rung in rungs], ["thrust", "longest-run", "half-sort", "opt"]
         )
@@ -162,14 +162,14 @@ class Speed(GraderTest):
             (100, "half-sort", 3 / 4),
             (1, "opt", 1),
         ]:
-            race = Race(rungs, [1000, 100, 120, 10], time, 1)
-            self.assertEqual(race.rung_name, rung)
-            self.assertAlmostEqual(race.share, share, 4)
+            placement = Placement(rungs, [1000, 100, 120, 10], time, 1)
+            self.assertEqual(placement.rung_name, rung)
+            self.assertAlmostEqual(placement.share, share, 4)
 
     def test_every_ladder_is_the_labs_own(self):
         for lab in lab_names():
             folder = ROOT / "labs" / lab
-            rungs = [rung.name for rung in read_ladder((folder / "README.md").read_text())]
+            rungs = [rung.name for rung in read_ladder(folder / "ladder/rungs.ini")]
             files = sorted(folder.glob("ladder/[1-9]_*.cu"))
             self.assertEqual(rungs, [path.stem[2:].replace("_", "-") for path in files] + ["opt"])
 

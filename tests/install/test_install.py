@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUDALABS_BIN", ROOT / "build/release/bin")).parent
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
 INSTALL, WITH_PKG_CONFIG, WITH_CMAKE = (text for kind, text in BLOCKS if kind == "sh")
-LABS = sorted(path.parent.name for path in ROOT.glob("labs/*/exercise.cpp"))
+LABS = sorted(path.parent.name for path in ROOT.glob("labs/*/ladder"))
 
 
 @unittest.skipUnless(BUILD.name == "release", "needs a release build with nvcc")
@@ -42,7 +42,7 @@ class Install(unittest.TestCase):
         """This saves minutes. A source or a header that the tree lacks still fails the build."""
         if os.environ.get("CUDALABS_FRESH"):
             return
-        self.shell(f"cd '{ROOT}'; cp --parents build/release/flags '{tree}'")
+        self.shell(f"cd '{ROOT}'; cp -r --parents build/joined build/release/flags '{tree}'")
         self.shell(f"cd '{ROOT}'; cp --parents $(find build/release -name '*.[od]') '{tree}'")
 
     def try_examples(self, commands, folder):
@@ -86,6 +86,21 @@ class Install(unittest.TestCase):
             f"echo 'auto a = opt_2dhisto; auto b = opt_mode;' | {strict} {flags} {includes} -"
         )
 
+        # A user may have these names too, but not other bins than the library's.
+        own = "struct Mode; enum Product {}; int Keyword, Matches; cudalabs::Mode theirs;"
+        self.shell(f"echo '{own}' | {strict} {flags} {includes} -DCUDALABS_NO_GLOBAL_NAMES -")
+        for bins in ("HISTO_WIDTH=256", "HISTO_HEIGHT=2", "HISTO_LOG=8"):
+            done = self.shell(f"{strict} {flags} {includes} -D{bins} /dev/null", check=False)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn("The library has HISTO_WIDTH 1024", done.stderr)
+
+        symbols = self.shell("nm -C .local/lib/libcudalabs.a").stdout
+        self.assertIn("opt_2dhisto", symbols)
+        self.assertNotRegex(symbols, r"lab_main|Trial|Options|read_floor|cublas|T [a-z]+_\d_")
+        for header in (ROOT / "labs/common/include/cudalabs").iterdir():
+            installed = self.home / ".local/include/cudalabs" / header.name
+            self.assertEqual(installed.read_text(), header.read_text())
+
     def test_from_a_clone_with_cmake(self):
         self.needs("cmake")
         self.needs("git")
@@ -106,3 +121,20 @@ class Install(unittest.TestCase):
         self.shell(INSTALL, self.home / "clone")
         self.shell("rm -rf origin clone")
         self.try_examples(WITH_CMAKE, "build")
+
+        self.assertNotIn("libcudart.so", self.shell("readelf -d build/device").stdout)
+        self.shell("cmake -B build -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared && cmake --build build")
+        self.assertIn("libcudart.so", self.shell("readelf -d build/device").stdout)
+
+        for versions, is_found in {
+            "0.1...<9": True,
+            "0.0.1...0.0.9": False,
+            "0...<0.1": False,
+        }.items():
+            project = "cmake_minimum_required(VERSION 3.19)\n"
+            project += f"project(range NONE)\nfind_package(cudalabs {versions} REQUIRED)"
+            (self.home / "CMakeLists.txt").write_text(project)
+            done = self.shell(
+                "rm -r build; cmake -B build -DCMAKE_PREFIX_PATH=$HOME/.local", check=False
+            )
+            self.assertEqual(done.returncode == 0, is_found, versions)

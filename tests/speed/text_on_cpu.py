@@ -21,7 +21,7 @@ KEYWORDS = {"absent": "thousand", "absent, odd": "zqxjkvbw", "rare": "question",
 
 
 def write_text(path: Path) -> None:
-    source = (ROOT / "labs/common/text/sample_text.cpp").read_text()
+    source = (ROOT / "labs/common/harness/sample_text.cpp").read_text()
     common, rare = (
         " ".join(re.findall(r'"([^"]*)"', source.split(f"{name} =")[1].split(";")[0])).split()
         for name in ("vocabulary", "rare_words")

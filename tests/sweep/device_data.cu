@@ -38,28 +38,30 @@ __global__ void compare(const uint32_t *one, const uint32_t *other, size_t count
 }  // namespace
 
 Memory random_words(size_t count, uint64_t range, uint32_t stride, bool skewed) {
-  Memory words = Memory::on_device(count * sizeof(uint32_t));
-  draw_words<<<resident_blocks(threads), threads>>>(words.data<uint32_t>(), count, range, stride,
-                                                    skewed);
-  wait_for_gpu();
+  Memory words = device_memory(count * sizeof(uint32_t));
+  draw_words<<<resident_blocks(threads), threads>>>(reinterpret_cast<uint32_t *>(words.get()),
+                                                    count, range, stride, skewed);
+  CHECK_CUDA(cudaDeviceSynchronize());
   return words;
 }
 
 Memory random_letters(size_t count) {
-  Memory text = Memory::on_device(count);
-  draw_letters<<<resident_blocks(threads), threads>>>(text.data<uint8_t>(), count);
-  wait_for_gpu();
+  Memory text = device_memory(count);
+  draw_letters<<<resident_blocks(threads), threads>>>(reinterpret_cast<uint8_t *>(text.get()),
+                                                      count);
+  CHECK_CUDA(cudaDeviceSynchronize());
   return text;
 }
 
-bool are_equal(const Memory &one, const Memory &other) {
-  const Memory differ = Memory::pinned(sizeof(bool));
-  *differ.data<bool>() = false;
-  compare<<<resident_blocks(threads), threads>>>(one.data<uint32_t>(), other.data<uint32_t>(),
-                                                 one.size() / sizeof(uint32_t),
-                                                 differ.data<bool>());
-  wait_for_gpu();
-  return !*differ.data<bool>();
+bool are_equal(const Memory &one, const Memory &other, size_t bytes) {
+  const Memory flag = device_memory(sizeof(bool));
+  CHECK_CUDA(cudaMemset(flag.get(), 0, sizeof(bool)));
+  compare<<<resident_blocks(threads), threads>>>(
+      reinterpret_cast<uint32_t *>(one.get()), reinterpret_cast<uint32_t *>(other.get()),
+      bytes / sizeof(uint32_t), reinterpret_cast<bool *>(flag.get()));
+  bool differ = true;
+  CHECK_CUDA(cudaMemcpy(&differ, flag.get(), sizeof differ, cudaMemcpyDeviceToHost));
+  return !differ;
 }
 
 }  // namespace cudalabs::sweep

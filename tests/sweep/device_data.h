@@ -13,6 +13,6 @@ Memory random_words(size_t count, uint64_t range, uint32_t stride = 1, bool skew
 // Random letters, with the first 64 bytes again every 7,700.
 Memory random_letters(size_t count);
 
-bool are_equal(const Memory &one, const Memory &other);
+bool are_equal(const Memory &one, const Memory &other, size_t bytes);
 
 }  // namespace cudalabs::sweep

@@ -1,13 +1,13 @@
 // What every device entry point promises: threads, graphs, and a status for a bad argument.
 #include <thread>
 
-#include "charcount/lab.h"
-#include "common/harness/selection.h"
+#include "charcount/harness/lab.h"
+#include "common/harness/lab.h"
 #include "common/harness/trial.h"
-#include "histogram/lab.h"
-#include "matmul/lab.h"
-#include "mode/lab.h"
-#include "search/lab.h"
+#include "histogram/harness/lab.h"
+#include "matmul/harness/lab.h"
+#include "mode/harness/lab.h"
+#include "search/harness/lab.h"
 #include "support.h"
 
 namespace cudalabs {
@@ -24,12 +24,17 @@ void PrintTo(const Subject &subject, std::ostream *out) { *out << subject.case_n
 
 class EntryPoint : public GpuTest, public testing::WithParamInterface<Subject> {
  protected:
-  std::unique_ptr<Problem> make(int seed) const {
+  Problem make(int seed) const {
     return find_named(lab_.cases, GetParam().case_name, "case").make_from(seed);
   }
 
+  void SetUp() override {
+    GpuTest::SetUp();
+    if (!IsSkipped()) opt_ = *make(0).variant_for(find_named(lab_.variants, "opt", "variant"));
+  }
+
   const Lab lab_ = GetParam().lab();
-  const Variant opt_ = find_named(lab_.variants, "opt", "variant");
+  Variant opt_;
 };
 
 INSTANTIATE_TEST_SUITE_P(
@@ -46,8 +51,8 @@ TEST_P(EntryPoint, ServesSeveralThreadsAndStreams) {
   std::vector<std::jthread> threads(4);
   for (int seed = 0; std::jthread &thread : threads) {
     thread = std::jthread([this, problem = make(++seed)] {
-      Trial trial(opt_, *problem, {.output_copies = 3});
-      for (int call = 0; call < 100; ++call) trial.call();
+      Trial trial(opt_, problem, {.output_copies = 3});
+      trial.call(100);
       EXPECT_EQ(trial.find_fault(), std::nullopt);
     });
   }
@@ -71,12 +76,12 @@ TEST_P(EntryPoint, ReplaysFromAGraphOnOtherData) {
   };
   Random random(0);
   auto problem = make(0);
-  Trial trial(replaying, *problem);
+  Trial trial(replaying, problem);
   for (int replay = 0; replay < 3; ++replay) {
     trial.call();
     EXPECT_EQ(trial.find_fault(), std::nullopt);
-    problem = problem->with_other_data(random);
-    trial.load(*problem);
+    problem = problem.with_other_data(random);
+    trial.load(problem);
   }
   cudaGraphExecDestroy(recording);
 }
@@ -98,7 +103,7 @@ TEST_P(EntryPoint, RefusesNullPointersAndAShortWorkspace) {
     return opt_.run(call);
   };
   const auto problem = make(0);
-  Trial trial(probing, *problem);
+  Trial trial(probing, problem);
   trial.call();
   EXPECT_EQ(trial.find_fault(), std::nullopt);
 }

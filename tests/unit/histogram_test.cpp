@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "histogram/classic_input.h"
-#include "histogram/cpu_2dhisto.h"
-#include "histogram/engine/gpu_histogram.h"
-#include "histogram/problem.h"
+#include "common/include/cudalabs/general_histogram.h"
+#include "histogram/harness/lab.h"
+#include "histogram/library/cpu_2dhisto.h"
 #include "opt_2dhisto.h"
 #include "support.h"
 
@@ -13,6 +12,7 @@ namespace cudalabs::histogram {
 namespace {
 
 using Ids = std::vector<uint32_t>;
+using Bins = std::array<uint8_t, bin_count>;
 
 TEST(Alloc2d, PadsToTheNextMultipleOf128) {
   for (const auto &[width, pitch] : {std::pair{3984, 4096}, {4096, 4224}, {0, 128}, {127, 128}}) {
@@ -36,8 +36,8 @@ TEST(ClassicInput, BeginsAsTheOriginalDoes) {
 }
 
 TEST(ClassicInput, TakesTheLow32BitsOfTheSeedAsSrand48Does) {
-  EXPECT_TRUE(std::ranges::equal(classic_input(3, 100, -1).extent(),
-                                 classic_input(3, 100, UINT32_MAX).extent()));
+  EXPECT_TRUE(
+      std::ranges::equal(classic_input(3, 100, -1).ids(), classic_input(3, 100, UINT32_MAX).ids()));
 }
 
 // More than 2^32 zeros, and then three IDs that only a 64-bit index reaches.
@@ -64,10 +64,9 @@ TEST(CpuHistogram, ReachesBeyond32Bits) {
 
 class GpuHistogram : public GpuTest {
  protected:
-  static Memory prepared_workspace() {
-    Memory workspace = Memory::on_device(CUDA_ONLY(opt_2dhisto_workspace_bytes)());
-    EXPECT_EQ(CUDA_ONLY(opt_2dhisto_prepare)(workspace.data(), workspace.size(), nullptr),
-              cudaSuccess);
+  static DeviceArray prepared_workspace() {
+    DeviceArray workspace{opt_2dhisto_workspace_bytes()};
+    EXPECT_EQ(opt_2dhisto_prepare(workspace.data(), workspace.size(), nullptr), cudaSuccess);
     return workspace;
   }
 };
@@ -76,32 +75,28 @@ TEST_F(GpuHistogram, ReachesBeyond32Bits) {
   ALLOCATE_OR_SKIP(ids, huge_size * 4);
   fill(ids, 0);
   upload(ids, huge_size - 3, Ids{7, 1023, 7});
-  const Memory workspace = prepared_workspace();
-  const Memory bins = Memory::on_device(bin_count);
+  const DeviceArray workspace = prepared_workspace();
+  const DeviceArray bins{bin_count};
   const size_t eighth = huge_size / 8;
   const size_t shapes[][3] = {{1, huge_size, huge_size}, {8, eighth - 7, eighth + 1}};
   for (const auto &[height, width, pitch] : shapes) {
     fill(bins, 0xa5);
-    ASSERT_EQ(
-        CUDA_ONLY(opt_2dhisto)(ids.data<uint32_t>(), height, width, pitch, bins.data<uint8_t>(),
-                               workspace.data(), workspace.size(), nullptr),
-        cudaSuccess);
+    ASSERT_EQ(opt_2dhisto(ids.data<uint32_t>(), height, width, pitch, bins.data<uint8_t>(),
+                          workspace.data(), workspace.size(), nullptr),
+              cudaSuccess);
     EXPECT_TRUE(std::ranges::equal(download<uint8_t>(bins), huge_bins())) << height << " rows";
   }
 }
 
-TEST_F(GpuHistogram, EngineCountsBeyond32Bits) {
+TEST_F(GpuHistogram, GeneralCountsBeyond32Bits) {
   ALLOCATE_OR_SKIP(ids, huge_size);
   fill(ids, 9);
   for (const uint32_t bins : {10, 1 << 17}) {  // A shared table, and the partition.
-    const Memory counts = Memory::on_device(bins * sizeof(uint64_t));
-    const Memory workspace =
-        Memory::on_device(CUDA_ONLY(gpu_histogram_workspace_bytes)(bins, huge_size));
-    ASSERT_EQ(CUDA_ONLY(gpu_histogram_prepare)(workspace.data(), workspace.size(), nullptr),
-              cudaSuccess);
-    ASSERT_EQ(CUDA_ONLY(gpu_histogram)({SampleType::u8, ids.data(), nullptr, huge_size}, {{bins}},
-                                       {counts.data<uint64_t>()}, workspace.data(),
-                                       workspace.size(), nullptr),
+    const DeviceArray counts{bins * sizeof(uint64_t)};
+    const DeviceArray workspace{gpu_histogram_workspace_bytes(bins, huge_size)};
+    ASSERT_EQ(gpu_histogram_prepare(workspace.data(), workspace.size(), nullptr), cudaSuccess);
+    ASSERT_EQ(gpu_histogram({SampleType::u8, ids.data(), nullptr, huge_size}, {{bins}},
+                            {counts.data<uint64_t>()}, workspace.data(), workspace.size(), nullptr),
               cudaSuccess);
     std::vector<uint64_t> expected(bins);
     expected[9] = huge_size;
@@ -109,13 +104,33 @@ TEST_F(GpuHistogram, EngineCountsBeyond32Bits) {
   }
 }
 
+TEST_F(GpuHistogram, OneWorkspaceServesAnyBinsThatFit) {
+  Ids ids(300'000);
+  Random random(0);
+  const DeviceArray input{ids.size() * sizeof(uint32_t)};
+  const DeviceArray workspace{gpu_histogram_workspace_bytes(1 << 21, ids.size())};
+  fill(workspace, poison);
+  ASSERT_EQ(gpu_histogram_prepare(workspace.data(), workspace.size(), nullptr), cudaSuccess);
+  for (const uint32_t bins : {150'000, 1 << 20, 90'000, 10, 200'000, 1 << 21, 40'000, 160'000}) {
+    std::vector<uint64_t> expected(bins + 2);
+    for (uint32_t &id : ids) ++expected[std::min(id = random.below(bins + 9), bins)];
+    upload(input, 0, ids);
+    const DeviceArray output{expected.size() * sizeof(uint64_t)};
+    const Counts counts{output.data<uint64_t>(), nullptr,
+                        reinterpret_cast<Rejected *>(output.data<uint64_t>() + bins)};
+    ASSERT_EQ(gpu_histogram({.values = input.data(), .width = ids.size()}, {{bins}}, counts,
+                            workspace.data(), workspace.size(), nullptr),
+              cudaSuccess);
+    EXPECT_TRUE(download<uint64_t>(output) == expected) << bins << " bins";
+  }
+}
+
 TEST_F(GpuHistogram, RefusesBadArguments) {
-  const Memory workspace = prepared_workspace();
+  const DeviceArray workspace = prepared_workspace();
   EXPECT_LT(workspace.size(), 1U << 20);
-  const Memory memory = Memory::on_device(4096);
+  const DeviceArray memory{4096};
   const auto call = [&](const uint32_t *ids, size_t pitch, uint8_t *bins, size_t workspace_bytes) {
-    return CUDA_ONLY(opt_2dhisto)(ids, 2, 4, pitch, bins, workspace.data(), workspace_bytes,
-                                  nullptr);
+    return opt_2dhisto(ids, 2, 4, pitch, bins, workspace.data(), workspace_bytes, nullptr);
   };
   auto *ids = memory.data<uint32_t>();
   auto *bins = memory.data<uint8_t>();

@@ -1,18 +1,16 @@
 // The one-call forms for host data, on each backend, through the labs' own random problems.
 #include <sys/mman.h>
 
-#include "charcount/host_charcount.h"
-#include "charcount/lab.h"
-#include "histogram/engine/lab.h"
-#include "histogram/host_histogram.h"
-#include "matmul/entry.h"
-#include "matmul/host_matmul.h"
-#include "matmul/lab.h"
-#include "mode/host_mode.h"
-#include "mode/lab.h"
-#include "search/entry.h"
-#include "search/host_search.h"
-#include "search/lab.h"
+#include "charcount/harness/lab.h"
+#include "common/include/cudalabs/charcount.h"
+#include "common/include/cudalabs/general_histogram.h"
+#include "common/include/cudalabs/matmul.h"
+#include "common/include/cudalabs/mode.h"
+#include "common/include/cudalabs/search.h"
+#include "histogram/harness/general_problem.h"
+#include "matmul/harness/lab.h"
+#include "mode/harness/lab.h"
+#include "search/harness/lab.h"
 #include "support.h"
 
 #include "common/harness/trial.h"
@@ -36,7 +34,7 @@ class HostForm : public testing::TestWithParam<Where> {
     for (int seed = 0; seed < 12; ++seed) {
       Random random(seed);
       const auto problem = make(random);
-      Trial trial(variant, *problem);
+      Trial trial(variant, problem);
       trial.call();
       EXPECT_EQ(trial.find_fault(), std::nullopt) << "seed " << seed;
     }
@@ -46,25 +44,27 @@ class HostForm : public testing::TestWithParam<Where> {
 INSTANTIATE_TEST_SUITE_P(On, HostForm, testing::Values(Where::best, Where::gpu));
 
 TEST_P(HostForm, Histogram) {
-  expect_right(histogram::random_engine_problem, [](const Call &call) {
-    const auto &job = call.problem_as<histogram::EngineProblem>();
-    return host_histogram(job.samples(call.inputs), job.spec().binning, job.counts(call.output),
-                          GetParam());
+  histogram::GeneralSpec spec;
+  const auto make = [&](Random &random) {
+    spec = histogram::random_spec(random);
+    return histogram::awkward_problem(spec, random);
+  };
+  expect_right(make, [&](const Call &call) {
+    return host_histogram(spec.form().samples_of(call), spec.binning,
+                          spec.form().counts_at(call.output), GetParam());
   });
 }
 
 TEST_P(HostForm, Charcount) {
   expect_right(charcount::random_problem, [](const Call &call) {
-    return host_charcount(call.input<uint8_t>(), call.problem->shape()[0],
-                          call.output_as<uint64_t>(), GetParam());
+    return host_charcount(static_cast<const uint8_t *>(call.inputs[0]), call.sizes[0],
+                          static_cast<uint64_t *>(call.output), GetParam());
   });
 }
 
 TEST_P(HostForm, Search) {
-  expect_right(search::random_problem, [](const Call &call) {
-    const auto [text, size, keyword, matches] = search::arguments_of(call);
-    return host_search(text, size, keyword, matches, GetParam());
-  });
+  expect_right(search::random_problem,
+               [](const Call &call) { return search::call_search(host_search, call, GetParam()); });
 }
 
 TEST_P(HostForm, Matmul) {
@@ -74,8 +74,8 @@ TEST_P(HostForm, Matmul) {
 
 TEST_P(HostForm, Mode) {
   expect_right(mode::random_problem, [](const Call &call) {
-    return host_mode(call.input<int32_t>(), call.problem->shape()[0], call.output_as<Mode>(),
-                     GetParam());
+    return host_mode(static_cast<const int32_t *>(call.inputs[0]), call.sizes[0],
+                     static_cast<Mode *>(call.output), GetParam());
   });
 }
 
@@ -107,6 +107,9 @@ TEST_P(HostForm, NamesABadArgument) {
   expect_refusal(host_histogram({.values = &word, .width = 1UL << 32, .height = 1UL << 32}, {},
                                 {.exact = counts}, where),
                  "500 GiB");
+  expect_refusal(
+      host_histogram({histogram::SampleType{99}, &word, nullptr, 1}, {}, {.exact = counts}, where),
+      "SampleType");
   expect_refusal(host_charcount(nullptr, 1, counts, where), "null");
   expect_refusal(host_charcount(&byte, SIZE_MAX, counts, where), "500 GiB");
   expect_refusal(host_search(&byte, 1, {&byte, 0}, {nullptr, 0, counts}, where), "keyword");

@@ -1,7 +1,7 @@
-#include "matmul/cpu_matmul.h"
-#include "matmul/matrix.h"
+#include "matmul/library/cpu_matmul.h"
 #include "matmul/opt_matmul.h"
-#include "matmul/verify.h"
+#include "matmul/tool/matrix.h"
+#include "matmul/tool/verify.h"
 #include "support.h"
 
 namespace cudalabs::matmul {
@@ -28,17 +28,14 @@ TEST_F(GpuMatmul, KeepsItsWorkspaceWithinBounds) {
   Random random(2);
   for (int i = 0; i < 10'000; ++i) {
     const size_t m = random.size(26), n = random.size(26), k = random.size(26);
-    ASSERT_LE(CUDA_ONLY(opt_matmul_workspace_bytes)(m, n, k),
-              8 * (m * k + k * n + m * n) + (32 << 20));
+    ASSERT_LE(opt_matmul_workspace_bytes(m, n, k), 8 * (m * k + k * n + m * n) + (32 << 20));
   }
 }
 
 TEST_F(GpuMatmul, RefusesBadArguments) {
-  const Memory memory = Memory::on_device(size_t{512} * 512 * 4);
+  const DeviceArray memory{size_t{512} * 512 * 4};
   auto *data = memory.data<int32_t>();
-  const auto call = [&](const Product &product) {
-    return CUDA_ONLY(opt_matmul)(product, data, 16, nullptr);
-  };
+  const auto call = [&](const Product &product) { return opt_matmul(product, data, 16, nullptr); };
   EXPECT_EQ(call({2, 2, 2, nullptr, 2, data, 2, data, 2}), cudaErrorInvalidValue);
   EXPECT_EQ(call({2, 2, 2, data, 2, data, 2, data, 1}), cudaErrorInvalidValue);
   EXPECT_EQ(call({512, 512, 512, data, 512, data, 512, data, 512}), cudaErrorInvalidValue);

@@ -13,12 +13,11 @@ TEST_F(GpuText, CountsBeyond32Bits) {
   ALLOCATE_OR_SKIP(text, huge_size);
   fill(text, 'a');
   upload<uint8_t>(text, huge_size - 1, {0xff});
-  const Memory counts = Memory::on_device(256 * sizeof(uint64_t));
-  const Memory workspace = Memory::on_device(CUDA_ONLY(opt_charcount_workspace_bytes)());
-  ASSERT_EQ(CUDA_ONLY(opt_charcount_prepare)(workspace.data(), workspace.size(), nullptr),
-            cudaSuccess);
-  ASSERT_EQ(CUDA_ONLY(opt_charcount)(text.data<uint8_t>(), huge_size, counts.data<uint64_t>(),
-                                     workspace.data(), workspace.size(), nullptr),
+  const DeviceArray counts{256 * sizeof(uint64_t)};
+  const DeviceArray workspace{opt_charcount_workspace_bytes()};
+  ASSERT_EQ(opt_charcount_prepare(workspace.data(), workspace.size(), nullptr), cudaSuccess);
+  ASSERT_EQ(opt_charcount(text.data<uint8_t>(), huge_size, counts.data<uint64_t>(),
+                          workspace.data(), workspace.size(), nullptr),
             cudaSuccess);
   std::vector<uint64_t> expected(256);
   expected['a'] = huge_size - 1;
@@ -31,12 +30,12 @@ TEST_F(GpuText, SearchesBeyond32Bits) {
   fill(text, 'a');
   upload<uint8_t>(text, huge_size - 1, {'b'});
   const uint8_t *end = text.data<uint8_t>() + huge_size;
-  const Memory output = Memory::on_device(2 * sizeof(uint64_t));
-  const Memory workspace = Memory::on_device(CUDA_ONLY(opt_search_workspace_bytes)(huge_size, 99));
+  const DeviceArray output{2 * sizeof(uint64_t)};
+  const DeviceArray workspace{opt_search_workspace_bytes(huge_size, 99)};
   const auto search = [&](Keyword keyword) {
-    return CUDA_ONLY(opt_search)(text.data<uint8_t>(), huge_size, keyword,
-                                 {output.data<uint64_t>() + 1, 1, output.data<uint64_t>()},
-                                 workspace.data(), workspace.size(), nullptr);
+    return opt_search(text.data<uint8_t>(), huge_size, keyword,
+                      {output.data<uint64_t>() + 1, 1, output.data<uint64_t>()}, workspace.data(),
+                      workspace.size(), nullptr);
   };
   for (const size_t size : {2, 99}) {  // The filter, and KMP.
     ASSERT_EQ(search({end - size, size}), cudaSuccess);

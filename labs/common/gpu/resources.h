@@ -1,57 +1,43 @@
-// Move-only owners of memory, streams and events. Each throws when CUDA refuses.
+// Owners of memory and of streams. Each throws when CUDA refuses.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <cstddef>
 #include <memory>
+
+#include "common/gpu/device.h"
 
 namespace cudalabs {
 
-// A block of uninitialized bytes, aligned to 256.
-class Memory {
- public:
-  static Memory on_host(size_t bytes);
-  static Memory pinned(size_t bytes);
-  static Memory on_device(size_t bytes);
-
-  template <class T = std::byte>
-  T *data() const {
-    return static_cast<T *>(block_.get());
-  }
-  size_t size() const { return size_; }
-
- private:
-  using Release = void (*)(void *);
-  Memory(void *block, size_t size, Release release) : block_(block, release), size_(size) {}
-
-  std::unique_ptr<void, Release> block_;
-  size_t size_;
+struct OutOfMemory : SystemError {
+  using SystemError::SystemError;
 };
 
-class Stream {
- public:
-  Stream();
-  cudaStream_t get() const { return stream_.get(); }
+// Uninitialized bytes, aligned to 256.
+using Memory = std::unique_ptr<std::byte, void (*)(std::byte *)>;
 
-  // Queues a copy in any direction.
-  void copy(void *to, const void *from, size_t bytes) const;
-  void zero(const Memory &device_memory) const;
-  void wait() const;
+inline Memory host_memory(size_t bytes) {
+  void *block = nullptr;
+  if (posix_memalign(&block, 256, bytes) != 0)
+    throw OutOfMemory("out of memory: ", bytes, " bytes were needed");
+  return {static_cast<std::byte *>(block), [](std::byte *owned) { std::free(owned); }};
+}
 
- private:
-  std::unique_ptr<CUstream_st, void (*)(cudaStream_t)> stream_;
-};
+inline Memory device_memory(size_t bytes) {
+  void *block = nullptr;
+  const cudaError_t status = cudaMalloc(&block, std::max<size_t>(bytes, 1));
+  if (status != cudaSuccess) cudaGetLastError();  // Or the next launch would report it again.
+  size_t free = 0, total = 0;
+  if (status == cudaErrorMemoryAllocation && cudaMemGetInfo(&free, &total) == cudaSuccess)
+    throw OutOfMemory("out of GPU memory: ", bytes, " bytes were needed, and ", free, " are free");
+  check_cuda(status, "allocating on the GPU");
+  return {static_cast<std::byte *>(block), [](std::byte *owned) { cudaFree(owned); }};
+}
 
-class Event {
- public:
-  Event();
-  void record(cudaStream_t stream) const;
-  void wait() const;
-  double microseconds_since(const Event &start) const;
+using Stream = std::unique_ptr<CUstream_st, void (*)(cudaStream_t)>;
 
- private:
-  std::unique_ptr<CUevent_st, void (*)(cudaEvent_t)> event_;
-};
+inline Stream new_stream() {
+  cudaStream_t stream = nullptr;
+  CHECK_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return {stream, [](cudaStream_t owned) { cudaStreamDestroy(owned); }};
+}
 
 }  // namespace cudalabs

@@ -12,29 +12,23 @@ class TileReader {
  public:
   // Starts to load the block's first tile. `queue_counter` is as for TileQueue.
   __device__ TileReader(const Tiling<T> &input, uint32_t *queue_counter)
-      : input_(input), queue_(queue_counter, input.tiles()) {
-    input_.load(queue_.tile(), vectors_, present_);
-  }
+      : input_(input), queue_(queue_counter, input.tiles()), loaded_(input.load(queue_.tile())) {}
 
   // After a barrier, calls `visit` on this thread's elements of the tile. Then starts to load the
   // block's next tile, or returns false if there is none.
   template <class Visit>
   __device__ bool read_tile(Visit visit) {
     queue_.advance();  // While the loads are still on their way.
-#pragma unroll
-    for (unsigned i = 0; i < tile_loads; ++i) {
-      if (present_[i]) for_each_element<T>(vectors_[i], visit);
-    }
+    loaded_.for_each(visit);
     if (queue_.empty()) return false;
-    input_.load(queue_.tile(), vectors_, present_);
+    loaded_ = input_.load(queue_.tile());
     return true;
   }
 
  private:
   const Tiling<T> &input_;
   TileQueue queue_;
-  uint4 vectors_[tile_loads];
-  bool present_[tile_loads];
+  TileShare<T> loaded_;
 };
 
 }  // namespace cudalabs

@@ -1,4 +1,4 @@
-// Cuts a 2D array of any size, pitch and alignment into tiles for wide loads.
+// Reading a 2D array of any size, pitch and alignment in tiles, 16 bytes to a load.
 //
 // A row is a body of aligned 16-byte vectors, with a few edge elements before and after it. The
 // bodies are cut into lines of 16 vectors, numbered straight through all rows. A tile is a run of
@@ -6,18 +6,53 @@
 // about a hundred instructions between one load and the next.
 #pragma once
 
-#include "common/gpu/launch.cuh"
-#include "common/gpu/wide_load.cuh"
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 
 namespace cudalabs {
 
-// One large block to a multiprocessor, because every block has a table to merge at the end.
+constexpr unsigned vector_bytes = 16;
+// One large block to an SM, because every block has a table to merge at the end.
 constexpr unsigned tile_threads = 1024;
 // Two loads a thread fill the memory pipeline. Larger tiles make the blocks end further apart.
 constexpr unsigned tile_loads = 2;
 
-// Loaded where there is no vector. Around a branch, the compiler may make one load wait for
-// another.
+// Loads aligned data that will be read only once, and so should stay out of the L1 cache.
+__device__ inline uint4 load_once(const void *address) {
+  uint4 bits;
+  asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
+               : "l"(address));
+  return bits;
+}
+
+// Calls `visit` on each T that is packed in `vector`.
+template <class T, class Visit>
+__device__ void for_each_element(const uint4 &vector, Visit visit) {
+  T elements[vector_bytes / sizeof(T)];
+  memcpy(elements, &vector, vector_bytes);
+#pragma unroll
+  for (const T element : elements) visit(element);
+}
+
+// One thread's part of a tile, in registers.
+template <class T>
+struct TileShare {
+  uint4 vectors[tile_loads];
+  bool present[tile_loads];  // False past the end of a row or of the array.
+
+  template <class Visit>
+  __device__ void for_each(Visit visit) const {
+#pragma unroll
+    for (unsigned i = 0; i < tile_loads; ++i) {
+      if (present[i]) for_each_element<T>(vectors[i], visit);
+    }
+  }
+};
+
+// A thread with no vector to load reads this instead. With an `if` around each load, the compiler
+// may wait for one before it starts the next.
 static __device__ const uint4 idle_vector = {};
 
 // Made on the host, from an array that passes is_valid_array, and handed to the kernel.
@@ -38,21 +73,26 @@ class Tiling {
     const bool has_body = wide && width >= longest_head + line_threads * per_vector;
     row_vectors_ = has_body ? (width - longest_head) / per_vector : 0;
     row_edges_ = width - row_vectors_ * per_vector;
-    row_lines_ = std::max<size_t>(1, ceil_div(row_vectors_, line_vectors));
+    row_lines_ = has_body ? (row_vectors_ - 1) / line_vectors + 1 : 1;
     reciprocal_ = UINT32_MAX / row_lines_;
     lines_ = has_body ? height_ * row_lines_ : 0;
     // Spare tiles are empty. They make sure that a narrow array, all edges, gets enough blocks.
     const size_t for_edges = std::min<size_t>(height_ * row_edges_ / tile_threads, 4096);
-    tiles_ = std::max<size_t>({1, ceil_div(lines_, tile_lines), for_edges});
+    tiles_ = std::max<size_t>({1, (size_t{lines_} + tile_lines - 1) / tile_lines, for_edges});
   }
 
-  unsigned blocks() const { return std::min(tiles_, multiprocessor_count()); }
+  // One for each SM, unless there are fewer tiles. If CUDA cannot answer, the launch says why.
+  unsigned blocks() const {
+    int device = 0, sms = 1;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device);
+    return std::min<unsigned>(tiles_, sms);
+  }
 
   __host__ __device__ uint32_t tiles() const { return tiles_; }
 
-  // Starts to load this thread's vectors of a tile, and marks those that exist.
-  __device__ void load(uint32_t tile, uint4 (&vectors)[tile_loads],
-                       bool (&present)[tile_loads]) const {
+  // Starts the loads. The thread waits for them only when it uses the vectors.
+  __device__ TileShare<T> load(uint32_t tile) const {
     const uint32_t line = tile * tile_lines + threadIdx.x / line_threads;
     // Dividing is slow. Multiplying by the reciprocal gives the row, or one too few.
     uint32_t row = __umulhi(line, reciprocal_);
@@ -60,17 +100,21 @@ class Tiling {
     const size_t first =
         size_t{line - row * row_lines_} * line_vectors + threadIdx.x % line_threads;
     const uint4 *body = first_vector(data_ + row * pitch_);
+    TileShare<T> share;
 #pragma unroll
     for (unsigned i = 0; i < tile_loads; ++i) {
-      present[i] = line < lines_ && first + i * line_threads < row_vectors_;
-      vectors[i] = load_once(present[i] ? body + first + i * line_threads : &idle_vector);
+      share.present[i] = line < lines_ && first + i * line_threads < row_vectors_;
+      share.vectors[i] =
+          load_once(share.present[i] ? body + first + i * line_threads : &idle_vector);
     }
+    return share;
   }
 
-  // Calls `visit` on this thread's share of the elements that no tile holds.
+  // Calls `visit` on this thread's share of the elements that are in no tile.
   template <class Visit>
   __device__ void read_edges(Visit visit) const {
-    for (size_t i = grid_thread(); i < height_ * row_edges_; i += grid_size()) {
+    for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < height_ * row_edges_;
+         i += size_t{gridDim.x} * blockDim.x) {
       const T *start = data_ + i / row_edges_ * pitch_;
       const size_t edge = i % row_edges_;
       visit(start[edge < elements_to_boundary(start) ? edge : edge + row_vectors_ * per_vector]);
@@ -79,9 +123,21 @@ class Tiling {
 
  private:
   static constexpr unsigned per_vector = vector_bytes / sizeof(T);
-  static constexpr unsigned line_threads = 8;  // Side by side, they load one 128-byte cache line.
+  static constexpr unsigned line_threads =
+      8;  // Together they load half a line: 128 adjacent bytes.
   static constexpr unsigned line_vectors = line_threads * tile_loads;
   static constexpr unsigned tile_lines = tile_threads / line_threads;
+
+  // These two find the first 16-byte boundary at or after `start`. For an unsigned x, -x % 16 is
+  // the distance up to the next multiple of 16.
+  static __host__ __device__ unsigned elements_to_boundary(const T *start) {
+    return -reinterpret_cast<uintptr_t>(start) % vector_bytes / sizeof(T);
+  }
+  static __device__ const uint4 *first_vector(const T *start) {
+    const uintptr_t aligned =
+        (reinterpret_cast<uintptr_t>(start) + vector_bytes - 1) & -uintptr_t{vector_bytes};
+    return reinterpret_cast<const uint4 *>(aligned);  // NOLINT(performance-no-int-to-ptr)
+  }
 
   const T *data_;
   size_t height_, pitch_;

@@ -1,105 +1,72 @@
-#include "common/harness/bench.h"
-
+// The `bench` command: times the variants beside the floor.
 #include <omp.h>
 
-#include <cstdio>
-
-#include "common/gpu/device.h"
-#include "common/harness/measure.h"
-#include "common/harness/report.h"
-#include "common/harness/selection.h"
+#include "common/harness/trial.h"
 
 namespace cudalabs {
-namespace {
 
-struct Row {
-  std::string case_name;
-  std::string variant;
-  Measurement time;
-  double throughput;
-  std::optional<double> floor_ratio;
-};
-
-void print_heading(const Lab &lab, const Selection &selection) {
-  if (selection.has_gpu) std::printf("GPU: %s\n", device_name(Backend::cuda).c_str());
-  std::printf("CPU: %s, %d threads\n\n", device_name(Backend::cpu).c_str(), omp_get_max_threads());
-  std::printf("%-18s %-16s %12s %12s %12s %10s %9s\n", "case", "variant", "median us", "min us",
-              "max us", lab.throughput_unit.c_str(), "x floor");
+// Checks the variant, times it and checks it again. Throws WrongResult when a check fails.
+static CallTime measure(const Variant &chosen, const Problem &problem, auto batches) {
+  const TrialPlan plan{.cold_bytes = 6 * machine_for(chosen.backend)->cache_bytes()};
+  Trial trial(*problem.variant_for(chosen), problem, plan);
+  trial.call();
+  if (const Fault fault = trial.find_wrong_output()) throw WrongResult(*fault);
+  const auto time_batch = [&](size_t calls) {
+    return trial.machine->microseconds_of([&] { trial.call(calls); });
+  };
+  const CallTime time = time_calls(time_batch, 3e3, batches);
+  if (const Fault fault = trial.find_fault()) throw WrongResult(*fault);
+  return time;
 }
-
-void print_row(const Row &row) {
-  std::printf("%-18s %-16s %12.2f %12.2f %12.2f %10.1f", row.case_name.c_str(), row.variant.c_str(),
-              row.time.median_us, row.time.min_us, row.time.max_us, row.throughput);
-  if (row.floor_ratio) std::printf(" %9.3f", *row.floor_ratio);
-  std::printf("\n");
-  std::fflush(stdout);
-}
-
-JsonObject json_row(const Row &row) {
-  return JsonObject()
-      .add("case", row.case_name)
-      .add("variant", row.variant)
-      .add("median_us", row.time.median_us)
-      .add("min_us", row.time.min_us)
-      .add("max_us", row.time.max_us)
-      .add("throughput", row.throughput)
-      .add("floor_ratio", row.floor_ratio);
-}
-
-// A case's list leaves out the hopeless variants, but one that is asked for by name always runs.
-std::vector<const Variant *> variants_to_time(const Case &bench_case, const Selection &selection,
-                                              const Options &options) {
-  const auto &listed = bench_case.bench_variants;
-  std::vector<const Variant *> variants = selection.variants;
-  std::erase_if(variants, [&](const Variant *variant) {
-    const bool wanted =
-        options.has("variant") || listed.empty() || std::ranges::count(listed, variant->name) > 0;
-    return !wanted || !selection.can_run(*variant);
-  });
-  return variants;
-}
-
-}  // namespace
 
 Exit bench(const Lab &lab, const Options &options) {
   const auto batches = options.integer("iterations", 1, 1'000'000);
-  const auto cases =
-      select_cases(lab.cases, options, [](const Case &c) { return !c.bench_variants.empty(); });
-  const Selection selection(lab, options);
-  const Variant &floor = lab.floor();
-  if (!options.has("json")) print_heading(lab, selection);
-
+  const std::vector<Case> cases = lab.select_cases(options.all("case"), Size::huge);
+  const auto [variants, backend] = select_variants(lab, options);
+  const bool has_gpu = backend == Backend::cuda, text = !options.has("json");
+  if (text) {
+    if (has_gpu) std::printf("GPU: %s\n", gpu_name().c_str());
+    std::printf("CPU: %s, %d threads\n\n", cpu_name().c_str(), omp_get_max_threads());
+    std::printf("%-18s %-16s %12s %12s %12s %10s %9s\n", "case", "variant", "median us", "min us",
+                "max us", lab.throughput_unit.c_str(), "x floor");
+  }
   Exit exit = Exit::ok;
   std::vector<JsonObject> rows;
-  for (const Case *bench_case : cases) {
-    const auto variants = variants_to_time(*bench_case, selection, options);
-    if (variants.empty()) continue;
-    const auto problem = bench_case->make_from(options.seed());
-    std::optional<Measurement> floor_time;
-    if (selection.has_gpu) floor_time = measure(floor, *problem, batches);
+  for (const Case &timed : cases) {
+    // A case's list leaves out the hopeless variants, but one that is asked for by name still runs.
+    const std::vector<std::string> &listed = timed.bench_variants;
+    Variants wanted = variants;
+    std::erase_if(wanted, [&](const Variant &each) {
+      if (each.backend == Backend::cuda && !has_gpu) return true;
+      return !options.has("variant") && !listed.empty() && !std::ranges::count(listed, each.name);
+    });
+    if (wanted.empty() || (listed.empty() && !options.has("case"))) continue;
 
-    for (const Variant *variant : variants) {
-      if (!variant->accepts(*problem)) continue;
+    const Problem problem = timed.make_from(options.seed);
+    const CallTime floor = has_gpu ? measure(lab.variants.back(), problem, batches) : CallTime{NAN};
+    for (const Variant &variant : wanted) {
+      if (problem.variant_for(variant) == nullptr) continue;
       try {
-        const Measurement time =
-            variant == &floor && floor_time ? *floor_time : measure(*variant, *problem, batches);
-        Row row{bench_case->name, variant->name, time, problem->work() / time.median_us / 1e3, {}};
-        if (floor_time) row.floor_ratio = time.median_us / floor_time->median_us;
-        rows.push_back(json_row(row));
-        if (!options.has("json")) print_row(row);
-      } catch (const WrongResult &wrong) {
-        print_note(concat("FAILED ", variant->name, " on ", bench_case->name, ": ", wrong.what()));
+        const auto [us, min, max] = variant.is_floor ? floor : measure(variant, problem, batches);
+        const double throughput = problem.work / us / 1e3, ratio = us / floor.median_us;
+        JsonObject &row = rows.emplace_back().add("case", timed.name).add("variant", variant.name);
+        row.add("median_us", us).add("min_us", min).add("max_us", max);
+        row.add("throughput", throughput).add("floor_ratio", ratio);
+        if (!text) continue;
+        std::printf("%-18s %-16s ", timed.name.c_str(), variant.name.c_str());
+        std::printf("%12.2f %12.2f %12.2f %10.1f", us, min, max, throughput);
+        if (has_gpu) std::printf(" %9.3f", ratio);
+        std::cout << '\n' << std::flush;
+      } catch (const WrongResult &it) {
+        std::cerr << concat("note: FAILED ", variant.name, " on ", timed.name, ": ", it.what(),
+                            "\n");
         exit = Exit::failed;
       }
     }
   }
-  if (options.has("json")) {
-    const JsonObject report = json_report(lab, selection.backend())
-                                  .add("toolkit", toolkit_version())
-                                  .add("throughput_unit", lab.throughput_unit)
-                                  .add("rows", rows);
-    std::fputs(report.line().c_str(), stdout);
-  }
+  JsonObject report = json_report(lab.name, backend).add("toolkit", toolkit_version());
+  report.add("throughput_unit", lab.throughput_unit).add("rows", rows);
+  if (!text) std::cout << report.text() << '\n';
   return exit;
 }
 

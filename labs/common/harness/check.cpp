@@ -1,73 +1,43 @@
-#include "common/harness/check.h"
-
-#include <iostream>
-
-#include "common/harness/exam.h"
-#include "common/harness/report.h"
-#include "common/harness/selection.h"
+// The `check` command: every chosen variant on every chosen case.
+#include "common/harness/case_check.h"
 
 namespace cudalabs {
-namespace {
-
-struct Tally {
-  size_t passed = 0;
-  size_t failed = 0;
-  size_t skipped = 0;
-};
-
-std::ostream &operator<<(std::ostream &out, const Tally &tally) {
-  return out << tally.passed << " passed, " << tally.failed << " failed, " << tally.skipped
-             << " skipped";
-}
-
-}  // namespace
 
 Exit check(const Lab &lab, const Options &options) {
-  const Size largest = options.has("sanitizer") ? Size::quick : Size::full;
-  const std::vector<Case> cases = all_cases(lab);
-  const auto chosen =
-      select_cases(cases, options, [&](const Case &c) { return c.size <= largest; });
-  Selection selection(lab, options);
-  std::erase_if(selection.variants, [](const Variant *variant) { return variant->is_floor; });
+  const bool guarded = !options.has("sanitizer"), json = options.has("json");
+  const auto cases = lab.select_cases(options.all("case"), guarded ? Size::full : Size::quick);
+  auto [variants, backend] = select_variants(lab, options);
+  std::erase_if(variants, [](const Variant &each) { return each.is_floor; });
 
-  std::vector<Tally> tallies(selection.variants.size());
+  enum Outcome { passed, failed, skipped };
+  std::vector<std::array<size_t, 3>> counts(variants.size() + 1);  // The last is the total.
   std::vector<std::string> failures;
-  for (const Case *test_case : chosen) {
-    const Exam exam(*test_case, options.seed(), options.program(), !options.has("sanitizer"));
-    for (size_t i = 0; i < tallies.size(); ++i) {
-      if (!exam.is_for(*selection.variants[i])) continue;
-      if (!selection.can_run(*selection.variants[i])) {
-        ++tallies[i].skipped;
-      } else if (const Fault fault = exam.find_fault(*selection.variants[i])) {
-        ++tallies[i].failed;
-        failures.push_back(*fault);
-        if (!options.has("json")) std::cout << "FAILED " << *fault << '\n' << std::flush;
-      } else {
-        ++tallies[i].passed;
-      }
+  for (const Case &test_case : cases) {
+    const CaseCheck checker{test_case, options.seed, options.words[0], guarded};
+    for (size_t i = 0; i < variants.size(); ++i) {
+      const Variant *variant = checker.first.variant_for(variants[i]);
+      if (variant == nullptr) continue;
+      const bool can_run = variant->backend == Backend::cpu || backend == Backend::cuda;
+      const Fault fault = can_run ? checker.find_fault(*variant) : std::nullopt;
+      const Outcome outcome = !can_run ? skipped : fault ? failed : passed;
+      for (const size_t row : {i, variants.size()}) ++counts[row][outcome];
+      if (fault) failures.push_back(*fault);
+      if (fault && !json) std::cout << "FAILED " << *fault << '\n' << std::flush;
     }
   }
 
-  Tally total;
-  for (size_t i = 0; i < tallies.size(); ++i) {
-    total.passed += tallies[i].passed;
-    total.failed += tallies[i].failed;
-    total.skipped += tallies[i].skipped;
-    if (!options.has("json"))
-      std::cout << selection.variants[i]->name << " (" << tallies[i] << ")\n";
-  }
-  if (options.has("json")) {
-    std::cout << json_report(lab, selection.backend())
-                     .add("seed", options.seed())
-                     .add("passed", total.passed)
-                     .add("failed", total.failed)
-                     .add("skipped", total.skipped)
-                     .add("failures", failures)
-                     .line();
-  } else {
-    std::cout << total << '\n';
-  }
-  return total.failed == 0 ? Exit::ok : Exit::failed;
+  const auto summary = [](const auto &of) {
+    return concat(of[passed], " passed, ", of[failed], " failed, ", of[skipped], " skipped");
+  };
+  for (size_t i = 0; i < variants.size() && !json; ++i)
+    std::cout << variants[i].name << " (" << summary(counts[i]) << ")\n";
+  const auto &total = counts.back();
+  JsonObject report = json_report(lab.name, backend).add("seed", options.seed);
+  report.add("passed", total[passed]).add("failed", total[failed]).add("skipped", total[skipped]);
+  std::cout << (json ? report.add("failures", failures).text() : summary(total)) << '\n';
+  if (total[passed] + total[failed] > 0) return failures.empty() ? Exit::ok : Exit::failed;
+  if (total[skipped] > 0) throw NoGpu("nothing was checked, for lack of a GPU");
+  throw BadInput("nothing was checked: these variants take none of these cases");
 }
 
 }  // namespace cudalabs

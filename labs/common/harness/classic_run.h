@@ -1,42 +1,101 @@
-// The parts of the classic run that are the same in every lab.
+// The parts of the classic run that are the same in every lab. test_harness.cpp has the steps.
 #pragma once
 
-#include "common/harness/lab.h"
-#include "common/harness/trial.h"
-#include "common/io/json.h"
+#include <cuda_runtime.h>
+
+#include "common/harness/case_check.h"
 #include "util.h"
 
 namespace cudalabs {
 
 class ClassicRun {
  public:
-  // Chooses the variant: the kernel, or the CPU path where there is no GPU at all.
-  ClassicRun(const Lab &lab, const Options &options, int default_iterations);
+  ClassicRun(const Lab &lab, const Options &options, int default_iterations)
+      : iterations(options.integer("iterations", 1, 1'000'000'000).value_or(default_iterations)),
+        options_(options),
+        untimed_cases_(lab.select_cases(options.all("case"), Size::quick)),
+        variant_(select_variants(lab, options).variants[0]),
+        title_(variant_.name + "_" + lab.function_suffix) {
+    timer_set_printing(!options.has("json"));
+    timer_set_waiting_for_gpu(variant_.backend == Backend::cuda);
+    json = json_report(lab.name, variant_.backend);
+    json.add("variant", variant_.name).add("seed", options.seed);
+  }
 
-  int iterations() const { return iterations_; }
-  const char *variant_title() const { return title_.c_str(); }
+  // Takes the input and the reference's result, right after the reference's TIME_IT.
+  void expect(Problem problem) {
+    record_timing();
+    problem_ = std::move(problem);
+    // Each call gets an output of its own. Past these limits, the latest calls' are kept.
+    slot_bytes_ = (problem_.operands.output_bytes / 256 + 1) * 256;
+    slots_ = std::clamp<size_t>((256 << 20) / slot_bytes_, 1, std::min(iterations + 1, 1024));
+  }
 
-  // Allocates and copies, with an output for each timed call so that none escapes the comparison.
-  Trial set_up(const Problem &problem) const;
+  // False if another variant was asked for, or there is no GPU. Then the next does all the rest.
+  bool times_opt() const { return variant_.name == "opt"; }
+  Exit time_other_variant() {
+    Trial trial(variant_, problem_, {.output_copies = slots_});
+    TIME_IT(title_.c_str(), iterations, trial.call(););
+    fault_ = trial.find_fault();
+    describe_output(trial.last_output());
+    return verdict();
+  }
 
-  // Keeps a timing, or any other member, for --json.
-  void record(const Timing &timing);
-  JsonObject &json() { return json_; }
+  // The size of all the calls' outputs together, and where among them the next call's goes.
+  size_t output_bytes() const { return slots_ * slot_bytes_; }
+  auto *next_output(auto *outputs) { return &outputs[slot_of(calls_++) / sizeof *outputs]; }
 
-  // Compares the trial's outputs, tries the lab's quick cases, and prints the verdict.
-  Exit verdict(const Trial &trial);
+  // Compares each call's output with the reference's, and the inputs with what was copied there.
+  void compare(Bytes outputs, const std::vector<const void *> &device_inputs) {
+    const auto &[inputs, sizes, bytes] = problem_.operands;
+    for (size_t i = 0; i < device_inputs.size() && !fault_; ++i)
+      fault_ = find_change(*machine_for(Backend::cuda), device_inputs[i], inputs[i]);
+    for (size_t call = calls_ - slots_; call < calls_ && !fault_; ++call)
+      fault_ = fault_in_output(problem_, outputs.subspan(slot_of(call), bytes), call, calls_);
+    describe_output(outputs.subspan(slot_of(calls_ - 1), bytes));
+  }
+
+  // Tries the lab's quick cases too, and prints Test PASSED or Test FAILED.
+  Exit verdict() {
+    record_timing();
+    if (times_opt()) {  // As many calls again, between guard bytes, look for a write out of bounds.
+      Trial guarded(variant_, problem_);
+      guarded.call(slots_);
+      if (Fault fault = guarded.find_fault()) fault_ = fault;
+    }
+    std::string again = "; to reproduce:";
+    for (const std::string &word : options_.words) again += " " + word;
+    if (fault_) fault_ = variant_.name + " on the timed input: " + *fault_ + again;
+    for (size_t i = 0; i < untimed_cases_.size() && !fault_; ++i) {
+      const CaseCheck checker{untimed_cases_[i], options_.seed, options_.words[0]};
+      if (const Variant *it = checker.first.variant_for(variant_)) fault_ = checker.find_fault(*it);
+    }
+    json.add("timings", timings_).add("passed", !fault_).add("failure", fault_);
+    const auto text = fault_ ? "\n    " + *fault_ + "\n\n    Test FAILED" : "\n    Test PASSED";
+    std::cout << (options_.has("json") ? json.text() : text) << '\n';
+    return fault_ ? Exit::failed : Exit::ok;
+  }
+
+  const int iterations;
+  JsonObject json;                                            // What --json prints.
+  std::function<void(Bytes)> describe_output = [](Bytes) {};  // Gets the last call's output.
 
  private:
-  Fault find_fault(const Trial &trial) const;
+  size_t slot_of(size_t call) const { return call % slots_ * slot_bytes_; }
+  void record_timing() {
+    const auto [name, loops, wall_ms, processor_ms] = last_timing();
+    JsonObject &timing = timings_.emplace_back().add("name", name).add("iterations", loops);
+    timing.add("wall_ms", wall_ms).add("processor_ms", processor_ms);
+  }
 
   const Options &options_;
-  int iterations_;
-  std::vector<Case> cases_;
-  std::vector<const Case *> untimed_cases_;
-  const Variant &variant_;
+  std::vector<Case> untimed_cases_;
+  Variant variant_;
   std::string title_;
-  JsonObject json_;
+  Problem problem_{};
+  size_t slots_ = 0, slot_bytes_ = 0, calls_ = 0;
   std::vector<JsonObject> timings_;
+  Fault fault_;
 };
 
 }  // namespace cudalabs

@@ -1,93 +1,81 @@
+// The options that every lab has, --help, and the choice of a command.
 #include <omp.h>
 
-#include <cerrno>
 #include <csignal>
-#include <cstdio>
-#include <cstring>
-#include <iomanip>
-#include <iostream>
-#include <new>
 
-#include "common/harness/bench.h"
-#include "common/harness/check.h"
 #include "common/harness/lab.h"
-#include "common/harness/selection.h"
-#include "common/io/text.h"
 
 namespace cudalabs {
-namespace {
 
-void print_help(const Lab &lab, std::span<const Option> options) {
-  const auto line = [](const std::string &left, const std::string &right) {
-    std::cout << "  " << std::left << std::setw(30) << left << ' ' << right << '\n';
+static std::vector<Option> common_options() {
+  using enum Command;
+  const std::vector<Command> every = {classic, check, bench, run};
+  return {
+      {"backend", "auto|cuda|cpu", every, "where to compute (default: CUDALABS_BACKEND, or auto)"},
+      {"variant", "NAME", every, "use this variant; check and bench take several"},
+      {"case", "NAME", {classic, check, bench}, "use this case; may be repeated"},
+      {"iterations", "N", {classic, bench}, "timed calls; in bench, timed batches"},
+      {"threads", "N", every, "threads of the CPU path (default: every core)"},
+      {"json", "", every, "print one JSON object and nothing else"},
+      {"help", "", every, "print this help; after a command, that command's"},
+      {"version", "", every, "print the version"},
+      {"sanitizer", "", {check}, "quick cases in unguarded buffers, for compute-sanitizer"}};
+}
+
+static Exit print_help(const Lab &lab, Command command) {
+  const std::string usages[][2] = {
+      {"[SEED]", "time the reference and the kernel on seeded input, and compare"},
+      {"check [SEED]", "test every variant on every case"},
+      {"bench", "time the variants against their peers and the floor"},
+      {"run " + lab.tool.arguments, "do the job on your files; - is standard input"}};
+  const std::string examples[] = {"7 --iterations 5", "check 7 --variant opt --case random-1",
+                                  "bench --case graded --variant opt", "run " + lab.tool.example};
+  const auto line = [&](const std::vector<Command> &of, const auto &left, const auto &right) {
+    if (command == Command::classic || std::ranges::count(of, command) > 0)  // Its own, or all.
+      std::printf("  %-30s %s\n", left.c_str(), right.c_str());
   };
   std::cout << lab.summary << "\n\nUsage:\n";
-  line(lab.name + " [SEED]", "time the reference and the kernel on seeded input, and compare");
-  line(lab.name + " check [SEED]", "test every variant on every case");
-  line(lab.name + " bench", "time the variants against their peers and the floor");
-  if (lab.run_on_files != nullptr) {
-    line(lab.name + " run " + lab.run_arguments, "do the job on your files; - is standard input");
-  }
+  for (int i = 0; i < (lab.tool.run != nullptr ? 4 : 3); ++i)
+    line({Command{i}}, lab.name + " " + usages[i][0], usages[i][1]);
   std::cout << "\nOptions:\n";
-  for (const Option &option : options) {
-    if (lab.run_on_files == nullptr && option.commands == std::vector{Command::run}) continue;
-    line("--" + option.name + " " + option.value_name, option.help);
-  }
-  std::cout << "\nVariants: " << join(names_of(lab.variants), ", ")
-            << "\nCases: " << join(names_of(lab.cases), ", ")
-            << "\n\nExit codes: 0 done, 1 failed, 2 bad usage or input, 3 CUDA or system error, "
-               "77 no GPU\n";
+  for (const auto &[name, value, of, help] : lab.options)
+    line(of, concat("--", name, " ", value), help);
+  std::cout << "\nExample:\n  " << lab.name << " " << examples[static_cast<int>(command)];
+  std::cout << "\n\nVariants: " << names_of(lab.variants);
+  if (command != Command::run) std::cout << "\nCases: " << names_of(lab.cases);
+  std::puts(
+      "\n\nExit codes: 0 done, 1 failed, 2 bad usage or input, 3 CUDA or system error, 77 no GPU");
+  return Exit::ok;
 }
 
-Exit run_command(const Lab &lab, ClassicCommand *classic_run, int argc, char **argv) {
-  std::vector<Option> known = common_options();
-  known.insert(known.end(), lab.options.begin(), lab.options.end());
-  const Options options(known, argc, argv);
-  if (options.has("help")) {
-    print_help(lab, known);
-    return Exit::ok;
-  }
-  if (options.has("version")) {
-    std::cout << lab.name << " (cudalabs) " CUDALABS_VERSION "\n";
-    return Exit::ok;
-  }
-  if (const auto threads = options.integer("threads", 1, 1024)) {
-    omp_set_num_threads(static_cast<int>(*threads));
-  }
-  switch (options.command()) {
-    case Command::check:
-      return check(lab, options);
-    case Command::bench:
-      return bench(lab, options);
-    case Command::run:
-      if (lab.run_on_files == nullptr) throw BadInput("a handout has no run command");
-      return lab.run_on_files(lab, options);
-    default:
-      return classic_run(lab, options);
-  }
+static Exit run_command(const Lab &lab, RunCommand *classic_run, const Options &options) {
+  const Command command = options.command;
+  if (command == Command::run && !lab.tool.run) throw BadInput("a handout has no run command");
+  if (options.has("help")) return print_help(lab, command);
+  if (options.has("version")) std::cout << lab.name << " (cudalabs) " CUDALABS_VERSION "\n";
+  if (options.has("version")) return Exit::ok;
+  if (const auto threads = options.integer("threads", 1, 1024)) omp_set_num_threads(*threads);
+  if (command == Command::run) return lab.tool.run(lab.variants, options);
+  if (command == Command::check) return check(lab, options);
+  return command == Command::bench ? bench(lab, options) : classic_run(lab, options);
 }
 
-}  // namespace
-
-int lab_main(const Lab &lab, ClassicCommand *classic_run, int argc, char **argv) {
+int lab_main(Lab lab, RunCommand *classic_run, int argc, char **argv) {
   std::signal(SIGPIPE, SIG_DFL);  // `| head` ends the program quietly.
   std::signal(SIGXFSZ, SIG_IGN);  // A file that outgrows its quota is a failed write.
-  const auto fail = [&](Exit exit, const char *message) {
-    std::cerr << lab.name << ": " << message << '\n';
-    return static_cast<int>(exit);
-  };
+  std::ranges::copy(common_options(), std::inserter(lab.options, lab.options.begin()));
+  std::ranges::copy(lab.tool.options, std::back_inserter(lab.options));
   try {
-    const Exit exit = run_command(lab, classic_run, argc, argv);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw SystemError("standard output: cannot write: ", std::strerror(errno));
-    }
-    return static_cast<int>(exit);
-  } catch (const Error &error) {
-    return fail(error.exit(), error.what());
-  } catch (const std::bad_alloc &) {
-    return fail(Exit::system_error, "out of memory");
+    const Exit exit = run_command(lab, classic_run, Options(lab.options, argc, argv));
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return static_cast<int>(exit);
+    throw SystemError("standard output: cannot write: ", std::strerror(errno));
   } catch (const std::exception &error) {
-    return fail(Exit::system_error, error.what());
+    const auto *ours = dynamic_cast<const Error *>(&error);
+    const bool lacks_memory = dynamic_cast<const std::bad_alloc *>(&error) != nullptr;
+    for (const uint8_t byte : concat(lab.name, ": ", lacks_memory ? "out of memory" : error.what()))
+      std::fprintf(stderr, byte < ' ' ? "\\x%02x" : "%c", byte);  // It may quote the user's words.
+    std::fputc('\n', stderr);
+    return static_cast<int>(ours != nullptr ? ours->exit : Exit::system_error);
   }
 }
 

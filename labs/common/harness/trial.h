@@ -1,52 +1,154 @@
-// One variant set up on one problem: allocated, copied and ready to be called.
+// One variant set up on one problem, in buffers that show what it does wrong.
 #pragma once
 
-#include "common/harness/guarded_buffer.h"
 #include "common/harness/lab.h"
+#include "common/harness/machine.h"
 
 namespace cudalabs {
 
+// Judges the output of call number `call`, from 0, of `calls`.
+inline Fault fault_in_output(const Problem &problem, Bytes output, size_t call, size_t calls) {
+  Fault fault = problem.find_fault(output);
+  if (fault && std::ranges::count(output, std::byte{poison}) == std::ssize(output))
+    *fault += ": the output was never written";
+  return fault && calls > 1 ? concat(*fault, " (call ", call + 1, " of ", calls, ")") : fault;
+}
+
+// Compares an input on a machine with what was copied there, a piece at a time.
+inline Fault find_change(Machine &machine, const void *input, Bytes original) {
+  std::vector<std::byte> piece;
+  for (size_t at = 0; at < original.size(); at += piece.size()) {
+    piece.resize(std::min<size_t>(original.size() - at, 4 << 20));
+    machine.read(piece.data(), {static_cast<const std::byte *>(input) + at, piece.size()});
+    if (std::memcmp(piece.data(), &original[at], piece.size()) == 0) continue;
+    const auto [was, is] = std::ranges::mismatch(original.subspan(at), piece);
+    const size_t byte = was - original.begin();
+    return concat("the input was changed: byte ", byte, " was ", int(*was), " and is ", int(*is));
+  }
+  return std::nullopt;
+}
+
 struct TrialPlan {
-  size_t input_copies = 1;   // Calls take turns among these, so that no cache holds their input.
-  size_t output_copies = 1;  // And among these, so that each call's result can be checked.
-  bool guarded = true;       // Guards and poison would hide faults from compute-sanitizer.
+  size_t output_copies = 1;  // Calls take turns among these, so that each result can be checked.
+  bool guarded = true;       // Guard bytes and poison would hide faults from compute-sanitizer.
+  size_t cold_bytes = 0;     // They also take turns among copies of the input that fill this.
 };
 
-// The variant and the problem must outlive the trial.
 class Trial {
  public:
-  Trial(const Variant &variant, const Problem &problem, TrialPlan plan = {});
+  // The variant and the problem must outlive the trial.
+  Trial(const Variant &variant, const Problem &problem, TrialPlan plan = {},
+        std::unique_ptr<Machine> given = nullptr)
+      : machine(given ? std::move(given) : machine_for(variant.backend)),
+        variant_(variant),
+        guard_bytes_(plan.guarded ? 4096 : 0),
+        workspace_(allocate(variant.workspace_bytes(problem.operands.sizes), poison)) {
+    for (size_t bytes = 0; bytes <= plan.cold_bytes && inputs_.size() < 256; ++bytes) {
+      std::vector<Buffer> &copy = inputs_.emplace_back();
+      for (const Bytes input : problem.operands.inputs) {
+        // Zero is valid data, so reading past the end gives a wrong result rather than a crash.
+        copy.push_back(allocate(input.size(), 0, problem.misalignments[copy.size()]));
+        bytes += input.size();
+      }
+    }
+    while (outputs_.size() < plan.output_copies)
+      outputs_.push_back(allocate(problem.operands.output_bytes, poison));
+    if (plan.guarded) machine->fill(workspace_.data, workspace_.size, poison);
+    load(problem);
+    check_cuda(variant.prepare(workspace_.data, workspace_.size, stream_), "preparing");
+  }
 
-  // Calls the variant once, and does nothing else: this is what gets timed.
-  void call();
+  // Puts a problem of the same sizes in the same buffers. The workspace stays as it was left.
+  void load(const Problem &problem) {
+    problem_ = &problem;
+    for (size_t i = 0; i < inputs_[0].size(); ++i) {
+      machine->write(inputs_[0][i].data, problem.operands.inputs[i]);
+      for (size_t copy = 1; copy < inputs_.size(); ++copy)
+        machine->copy(inputs_[copy][i].data, inputs_[0][i].data, inputs_[0][i].size);
+    }
+    poison_outputs();
+    machine->wait();
+  }
+  void poison_outputs() {
+    for (const Buffer &output : outputs_) machine->fill(output.data, output.size, poison);
+    calls_ = 0;
+  }
 
-  // Puts a problem of the same shape in the same buffers. The workspace stays as it was left.
-  void load(const Problem &problem);
-  // Poisons the outputs, and forgets the calls so far.
-  void start_over();
+  // Calls the variant, and does nothing else: this is what gets timed.
+  void call(size_t times = 1) {
+    Call call{problem_->operands.sizes, {}, {}, workspace_.data, workspace_.size, stream_};
+    for (const size_t end = calls_ + times; calls_ < end; ++calls_) {
+      std::ranges::transform(inputs_[calls_ % inputs_.size()], call.inputs.begin(), &Buffer::data);
+      call.output = output_of(calls_).data;
+      const cudaError_t status = variant_.run(call);
+      if (status != cudaSuccess) check_cuda(status, "running " + variant_.name);
+    }
+  }
   // Queues a copy of the last call's output, which then counts as one more call's.
-  void copy_last_output();
+  void copy_last_output() {
+    const Buffer &last = output_of(calls_ - 1);
+    machine->copy(output_of(calls_++).data, last.data, last.size);
+  }
 
-  // Each of these waits for the calls so far.
-  std::vector<std::byte> last_output() const;
-  Fault find_wrong_output() const;
-  Fault find_fault() const;  // A wrong output, a changed input or a write out of bounds.
+  // The rest wait for the calls so far.
+  std::vector<std::byte> last_output() const { return read(output_of(calls_ - 1)); }
+  Fault find_wrong_output() const {
+    Fault fault;
+    for (size_t i = calls_ - std::min(calls_, outputs_.size()); i < calls_ && !fault; ++i) {
+      if (!variant_.is_floor) fault = fault_in_output(*problem_, read(output_of(i)), i, calls_);
+      if (!fault) fault = find_overrun("the output", output_of(i));
+    }
+    return fault;
+  }
+  // A write out of bounds or a changed input would explain a wrong output, so those come first.
+  Fault find_fault() const {
+    Fault fault = find_overrun("the workspace", workspace_);
+    for (size_t i = 0; i < inputs_[0].size() && !fault; ++i) {
+      fault = find_change(*machine, inputs_[0][i].data, problem_->operands.inputs[i]);
+      if (!fault) fault = find_overrun("the input", inputs_[0][i]);
+    }
+    return fault ? fault : find_wrong_output();
+  }
 
-  Machine &machine() const { return *machine_; }
+  const std::unique_ptr<Machine> machine;
 
  private:
-  const GuardedBuffer &output_of(size_t call) const { return outputs_[call % outputs_.size()]; }
+  struct Buffer {
+    std::byte *data;
+    size_t size;
+    uint8_t guard = 0;  // The value of the bytes around it.
+  };
+  Buffer allocate(size_t size, uint8_t guard, size_t misalignment = 0) const {
+    std::byte *start = machine->allocate(misalignment + size + 2 * guard_bytes_) + misalignment;
+    machine->fill(start, guard_bytes_, guard);
+    machine->fill(start + guard_bytes_ + size, guard_bytes_, guard);
+    return {start + guard_bytes_, size, guard};
+  }
+  std::vector<std::byte> read(const Buffer &buffer) const {
+    std::vector<std::byte> bytes(buffer.size);
+    machine->wait();
+    machine->read(bytes.data(), {buffer.data, buffer.size});
+    return bytes;
+  }
+  Fault find_overrun(const char *name, const Buffer &buffer) const {
+    for (ptrdiff_t at : {-guard_bytes_, buffer.size}) {
+      for (const std::byte byte : read({buffer.data + at, guard_bytes_})) {
+        if (byte != std::byte{buffer.guard})
+          return concat(name, " was written out of bounds, at byte ", at, " of ", buffer.size);
+        ++at;
+      }
+    }
+    return std::nullopt;
+  }
+  const Buffer &output_of(size_t call) const { return outputs_[call % outputs_.size()]; }
 
   const Variant &variant_;
-  std::unique_ptr<Machine> machine_;
-  std::vector<std::vector<GuardedBuffer>> inputs_;  // By copy, then by argument.
-  std::vector<GuardedBuffer> outputs_;
-  GuardedBuffer workspace_;
-  Call call_;
-  size_t calls_ = 0;
+  const Problem *problem_ = nullptr;
+  cudaStream_t stream_ = machine->stream();
+  size_t guard_bytes_, calls_ = 0;
+  Buffer workspace_;
+  std::vector<std::vector<Buffer>> inputs_;  // By copy, then by argument.
+  std::vector<Buffer> outputs_;
 };
-
-// What `variant` makes of `problem`.
-std::vector<std::byte> solve(const Variant &variant, const Problem &problem);
 
 }  // namespace cudalabs

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "common/errors.h"
-#include "common/io/utf8.h"
 
 namespace cudalabs {
 namespace {

@@ -1,8 +1,8 @@
 // A window of whole lines on a text file, as UTF-8 whatever the file's encoding.
 #pragma once
 
+#include "common/io/encodings.h"
 #include "common/io/input_file.h"
-#include "common/io/utf16.h"
 
 namespace cudalabs {
 

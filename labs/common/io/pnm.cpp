@@ -37,8 +37,10 @@ Image read_header(InputFile &file, const char *channels) {
     }
     return *value;
   };
-  return {file.name(), field("width", 1 << 30), field("height", 1 << 30), channels,
-          field("maximum value", UINT16_MAX) + 1};
+  // Not inside the braces, where g++ 11 would leak the name if one of these threw.
+  const uint64_t width = field("width", 1 << 30), height = field("height", 1 << 30);
+  const uint64_t levels = field("maximum value", UINT16_MAX) + 1;
+  return {file.name(), width, height, channels, levels};
 }
 
 class PlainSamples : public ValueReader {

@@ -152,7 +152,7 @@ void TableReader<Number>::notice_skipped(std::string_view record) {
 }
 
 // In "1,000 2,000", blanks part the values already, so the commas may be something else. A list
-// may mix its separators, though, so there it takes a leading zero to raise the doubt.
+// may mix its separators, though, so there it takes a leading zero to make it ambiguous.
 template <class Number>
 void TableReader<Number>::refuse_thousands(std::string_view record) {
   if (cells_.size() < 2 || (layout_.delimiter != ',' && layout_.delimiter != ' ')) return;

@@ -9,7 +9,7 @@
 
 #include "common/errors.h"
 #include "common/io/progress.h"
-#include "common/io/utf8.h"
+#include "common/utf8.h"
 
 namespace cudalabs {
 namespace {

@@ -1,36 +1,52 @@
 # What the programs and the library are made of.
 
-# Most of a compiler's time goes into the same standard headers again and again. So clang-tidy and the
-# sanitizers take a folder's C++ files as one, and no two of those may define the same local name.
-ALONE := %/test_harness.cpp %/variants.cpp
-joinable_in = $(filter-out $(ALONE),$(wildcard $1/*.cpp))
-joined = $(if $(call joinable_in,$1),build/joined/$1.cpp) $(filter $(ALONE),$(wildcard $1/*.cpp))
+# Most of a compiler's time goes into the same standard headers again and again. So a folder's C++
+# files are compiled as one, and no two of those may define the same local name. Only a reference,
+# which has flags of its own, is compiled alone.
+alone_in = $(wildcard $1/ref_*.cpp)
+joinable_in = $(sort $(filter-out $(call alone_in,$1),$(wildcard $1/*.cpp)))
 build/joined/%.cpp: FORCE
-	@mkdir -p $(@D) && printf '#include "%s"  // NOLINT\n' $(sort $(call joinable_in,$*)) > $@.new
-	@cmp -s $@.new $@ || cp $@.new $@
+	$(call update,$(patsubst %,'#include "%"  // NOLINT',$(call joinable_in,$*)))
 .PRECIOUS: build/joined/%.cpp
 
-$(BUILD)/build/joined/%: private WARNINGS += -Wno-shadow
+sources_in = $(foreach folder,$1,$(sort $(wildcard $(folder)/*.cu)) \
+  $(if $(call joinable_in,$(folder)),build/joined/$(folder).cpp) $(call alone_in,$(folder)))
+objects_in = $(call objects_of,$(call sources_in,$1))
 
-cpp_in = $(if $(SANITIZE)$(filter tests/unit,$1),$(call joined,$1),$(wildcard $1/*.cpp))
-sources_in = $(sort $(foreach folder,$(1:/=),$(call cpp_in,$(folder)) $(wildcard $(folder)/*.cu)))
-lab_objects = $(call objects_of,$($1_SOURCES) $(call sources_in,labs/$1 $(wildcard labs/$1/*/)))
-without_main = $(filter-out %/test_harness.cpp.o,$1)
+# A lab's objects, by role. The slowest to compile come first, so that the cores end together.
+classic = $(patsubst ./%,%,$(wildcard $(call home_of,$1)/$2))
+library_objects = $(call objects_in,labs/$1/library $($1_SHARED)) \
+  $(call objects_of,$(call classic,$1,opt_*.cu) $(call classic,$1,ref_*.cpp))
+lab_objects = $(call library_objects,$1) $(call objects_in,labs/$1/harness labs/$1/tool) \
+  $(filter-out $(RUNGS_LEFT_OUT),$(call objects_in,labs/$1/ladder))
+# From the second on, the histogram's rungs keep every bin in shared memory.
+BINS := $(if $(HISTO),$(word 1,$(HISTO)) * $(word 2,$(HISTO)),1024)
+RUNGS_LEFT_OUT := $(if $(shell [ $$(($(BINS))) -gt 8192 ] && echo yes), \
+  $(call objects_of,$(wildcard labs/histogram/ladder/[2-9]_*.cu)))
 
-COMMON := $(BUILD)/libcommon.a
-COMMON_OBJECTS := $(call objects_of,util.c $(call sources_in,$(wildcard labs/common/*/)))
-$(COMMON): $(COMMON_OBJECTS)
-	$(call archive)
+COMMON_LIBRARY_OBJECTS := $(call objects_in,labs/common/gpu labs/common/cpu)
+COMMON_OBJECTS := $(call objects_in,labs/common/io labs/common/harness) $(call objects_of,util.c) \
+  $(COMMON_LIBRARY_OBJECTS)
 
-# For programs of your own.
-LAB_OBJECTS := $(call without_main,$(foreach lab,$(LABS),$(call lab_objects,$(lab))))
+LIBRARY_OBJECTS := $(sort $(foreach lab,$(LABS),$(call library_objects,$(lab))) $(COMMON_LIBRARY_OBJECTS))
+ALL_OBJECTS := $(sort $(foreach lab,$(LABS),$(call lab_objects,$(lab))) $(COMMON_OBJECTS))
+
 all: $(BUILD)/libcudalabs.a
-$(BUILD)/libcudalabs.a: $(LAB_OBJECTS) $(COMMON_OBJECTS)
+$(BUILD)/libcudalabs.a: $(LIBRARY_OBJECTS)
 	$(call archive)
+
+# A rung defines opt_X and its helpers, as a student's file does. To link a whole ladder into one
+# program, each rung's are renamed: labs/mode/ladder/1_thrust.cu defines mode_1_thrust.
+entry_of = $(basename $(notdir $(call classic,$1,opt_*.h)))
+as_rung = -I$(call home_of,$1) $(foreach suffix,% %_workspace_bytes %_prepare, \
+  -D$(subst %,$(call entry_of,$1),$(suffix))=$(subst %,$1_$(basename $(<F)),$(suffix)))
 
 define lab_rules
-$(BUILD)/bin/$1: $(call lab_objects,$1) $(COMMON)
-	$$(call link,$$($1_LIBS))
+$(BUILD)/labs/$1/ladder/%: private INCLUDES += $$(call as_rung,$1)
+
+$(BUILD)/bin/$1: $(call lab_objects,$1) $(COMMON_OBJECTS) \
+    $(call objects_of,$(call classic,$1,test_harness.cpp))
+	$$(call link,$$($1_LIBS) $$(IMAGE_LIBS))
 
 $(call program_of,$1): $(BUILD)/bin/$1 FORCE
 	$$(call publish)
@@ -43,7 +59,7 @@ SOURCE_FILES := --exclude=__pycache__ $(addprefix --exclude=,$(filter labs/%,$(P
 
 # The device code alone, to see whether another toolkit or another GPU takes it.
 .PHONY: kernels
-kernels: $(patsubst %.o,%.fatbin,$(filter %.cu.o,$(LAB_OBJECTS) $(COMMON_OBJECTS)))
+kernels: $(patsubst %.o,%.fatbin,$(filter %.cu.o,$(ALL_OBJECTS)))
 $(BUILD)/%.cu.fatbin: %.cu FORCE
 	$(call say,NVCC,$<)
-	$(Q)mkdir -p $(@D) && $(NVCC) $(ALL_NVCCFLAGS) -fatbin $< -o $@
+	$(Q)$(NVCC) $(ALL_NVCCFLAGS) -fatbin $< -o $@

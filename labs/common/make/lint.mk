@@ -8,7 +8,7 @@ CLANG_TIDY ?= $(call newest,clang-tidy)
 CODE := $(sort $(wildcard *.c *.cpp *.cu *.h) \
   $(shell find labs tests -name '*.cpp' -o -name '*.cu' -o -name '*.h' -o -name '*.cuh'))
 TYPED_PYTHON := $(shell find labs -name '*.py') $(wildcard tests/*.py tests/speed/*.py)
-JOINED_FOLDERS := $(filter-out labs/grading/%,$(patsubst %/,%,$(wildcard labs/*/ labs/*/*/))) tests/unit
+JOINED_FOLDERS := $(filter-out labs/grading/%,$(patsubst %/,%,$(wildcard labs/*/*/))) tests/unit tests/sweep
 JOINED := $(foreach folder,$(JOINED_FOLDERS),$(call joinable_in,$(folder)))
 TIDIED := $(patsubst %.o,%.tidy,$(call objects_of,$(filter-out $(JOINED),$(filter %.c %.cpp %.cu,$(CODE)))))
 TIDIED_FOLDERS := $(patsubst %/,$(BUILD)/%.folder.tidy,$(sort $(dir $(JOINED))))
@@ -44,15 +44,17 @@ TIDY_CPP = -std=c++20 -fopenmp $(GTEST_FLAGS) $(call for_lab,$(LAB))
 $(BUILD)/%.cpp.tidy: %.cpp $(BUILD)/%.cpp.o .clang-tidy
 	$(call tidy,$(TIDY_CPP))
 
-.SECONDEXPANSION:
-$(BUILD)/%.folder.tidy: build/joined/%.cpp $$(call objects_of,$$(call cpp_in,$$*)) .clang-tidy
-	$(call tidy,$(TIDY_CPP) -Wno-shadow)
+$(BUILD)/%.folder.tidy: build/joined/%.cpp $(BUILD)/build/joined/%.cpp.o .clang-tidy
+	$(call tidy,$(TIDY_CPP))
 
 $(BUILD)/%.cu.tidy: %.cu $(BUILD)/%.cu.o .clang-tidy
 	$(call tidy,-std=c++20 -x cuda --cuda-path=$(CUDA_ROOT) --cuda-gpu-arch=sm_90a \
-	  --cuda-device-only -isystem $(CUDA_ROOT)/include/cccl -Wno-unknown-cuda-version)
+	  --cuda-device-only -isystem $(CUDA_ROOT)/include/cccl -Wno-unknown-cuda-version -Wno-unknown-pragmas)
 
 .SECONDARY: $(TIDIED:.tidy=.o)
+
+# This one is written against the installed headers.
+$(BUILD)/tests/release/%: private INCLUDES += -Ilabs/common/include
 
 # The grader's programs are compiled for each lab. One stands for all.
 $(addprefix $(BUILD)/labs/grading/examiner/,examiner.cpp.o runner.cpp.o): \

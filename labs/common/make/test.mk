@@ -15,22 +15,30 @@ $(GTEST)/ready:
 	    '(Fedora, RHEL) or gtest (conda-forge).' >&2; exit 1; }
 	@touch $@
 
-TEST_OBJECTS := $(call objects_of,$(call sources_in,tests/unit))
-$(TEST_OBJECTS): ALL_CXXFLAGS += $(GTEST_FLAGS) -O0
+TEST_OBJECTS := $(call objects_in,tests/unit)
+$(TEST_OBJECTS): private ALL_CXXFLAGS += $(GTEST_FLAGS) -O0
 $(TEST_OBJECTS): | $(GTEST)/ready
 
-$(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(LAB_OBJECTS) $(COMMON)
-	$(call link,$(GTEST_LIBS) $(foreach lab,$(LABS),$($(lab)_LIBS)))
+$(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(ALL_OBJECTS)
+	$(call link,$(GTEST_LIBS) $(IMAGE_LIBS) $(foreach lab,$(LABS),$($(lab)_LIBS)))
 
-# The real harness, with a table of deliberately wrong variants in place of the real one.
-$(BUILD)/bin/wrong_histogram: $(call objects_of,tests/wrong_variants.cpp) $(COMMON) \
-    $(filter-out %/histogram/variants.cpp.o,$(call lab_objects,histogram))
-	$(call link,$(histogram_LIBS))
+# The real harness, with deliberately wrong variants and a CUDA runtime that works on host memory.
+# Their definitions come first, and so replace the real ones.
+$(BUILD)/bin/wrong_histogram: $(call objects_of,tests/wrong_variants.cpp tests/fake_cuda.cpp) \
+    $(call lab_objects,histogram) $(COMMON_OBJECTS) $(call objects_of,test_harness.cpp)
+	$(call link,-Wl$(comma)--allow-multiple-definition $(IMAGE_LIBS))
+
+# The other labs' programs on that runtime, with the reference in the kernel's place.
+FAKE_PROGRAMS := $(patsubst %,$(BUILD)/bin/fake_%,$(filter-out histogram,$(LABS)))
+$(FAKE_PROGRAMS): $(BUILD)/bin/fake_%: $(call objects_of,tests/fake_entry_points.cpp tests/fake_cuda.cpp) \
+    $(ALL_OBJECTS) $(BUILD)/labs/%/test_harness.cpp.o
+	$(call link,-Wl$(comma)--allow-multiple-definition $(CUBLAS) $(IMAGE_LIBS))
 
 # libFuzzer on the parsers that we wrote. It needs clang.
 FUZZ_CXX ?= $(firstword $(shell command -v clang++-22) clang++)
 FUZZ_SECONDS ?= 60
-build/fuzz/readers: tests/fuzz/readers.cpp $(wildcard labs/common/io/*)
+build/fuzz/readers: tests/fuzz/readers.cpp $(filter-out labs/common/io/chunk_% %/file_options.cpp, \
+    $(wildcard labs/common/io/*))
 	$(call say,FUZZ,$@)
 	@mkdir -p $(@D)/corpus
 	$(Q)$(FUZZ_CXX) -std=c++20 -O1 -g -Ilabs -fsanitize=fuzzer,address,undefined \
@@ -40,8 +48,8 @@ fuzz: build/fuzz/readers
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=400 -timeout=10 -close_fd_mask=2 \
 	  -dict=tests/fuzz/readers.dict -artifact_prefix=build/fuzz/ build/fuzz/corpus
 
-test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram \
-    $(if $(filter release,$(CONFIG)),$(histogram_KIT))
+test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram $(if $(NVCC),$(FAKE_PROGRAMS)) \
+    $(if $(filter build/release,$(BUILD)),$(histogram_KIT))
 	$(Q)$(PYTHON) tests/run_tests.py $(BUILD)/bin $(LABS)
 
 test-grader: all
@@ -50,11 +58,11 @@ test-grader: all
 test-slurm: kit
 	$(Q)tests/grading/with_slurm.sh $(PYTHON) -B tests/grading/on_slurm.py --verbose
 
-$(BUILD)/bin/sweep: $(call objects_of,$(call sources_in,tests/sweep)) $(BUILD)/libcudalabs.a
-	$(call link)
+$(BUILD)/bin/sweep: $(call objects_in,tests/sweep) $(ALL_OBJECTS)
+	$(call link,$(CUBLAS) $(IMAGE_LIBS))
 
-$(BUILD)/bin/soak: $(call objects_of,tests/soak.cpp) $(BUILD)/libcudalabs.a
-	$(call link,$(CUBLAS))
+$(BUILD)/bin/soak: $(call objects_of,tests/soak.cpp) $(ALL_OBJECTS)
+	$(call link,$(CUBLAS) $(IMAGE_LIBS))
 
 sweep soak: %: $(BUILD)/bin/%
 	$< $(ARGS)

@@ -2,10 +2,9 @@
 //
 // Usage: classic-examiner STAGE SEED WIDTH HEIGHT [RUNG...]
 #include "grading/classic/steps.h"
-#include "grading/examiner/minutes.h"
+#include "grading/examiner/event_log.h"
 #include "grading/examiner/stopwatch.h"
-#include "histogram/classic_input.h"
-#include "histogram/lab.h"
+#include "histogram/harness/lab.h"
 
 namespace cudalabs::grading {
 namespace {
@@ -15,10 +14,10 @@ using namespace histogram;
 // Counts on either side of what 8 and 16 bits hold, and a bin of its own for each of the last IDs.
 void fill_with_edge_cases(const Grid &grid, Random &random) {
   uint32_t id = 1 + random.below(bin_count / 2);
-  for (size_t y = 0; y < grid.height(); ++y) std::ranges::fill(grid.row(y), id);
-  const size_t size = grid.height() * grid.width();
+  for (size_t y = 0; y < grid.height; ++y) std::ranges::fill(grid.row(y), id);
+  const size_t size = grid.height * grid.width;
   const auto at = [&](size_t i) -> uint32_t & {
-    return grid.row(i % size / grid.width())[i % grid.width()];
+    return grid.row(i % size / grid.width)[i % grid.width];
   };
   size_t next = 0;
   for (const size_t count : {254, 255, 256, 257, 65'536, 65'537}) {
@@ -32,19 +31,20 @@ void fill_with_edge_cases(const Grid &grid, Random &random) {
 Grid input_for(const std::string &stage, int64_t seed, size_t height, size_t width) {
   if (stage == "timed" || stage == "ladder") return classic_input(height, width, seed);
   Random random(seed);
-  Grid grid(height, width);
-  (stage == "edge-cases" ? fill_with_edge_cases : fill_to_reveal_lost_counts)(grid, random);
+  Grid grid{height, width};
+  if (stage != "edge-cases") return revealing_lost_counts(grid, random);
+  fill_with_edge_cases(grid, random);
   return grid;
 }
 
-class Interview {
+class ClassicSession {
  public:
   // Each step throws WrongResult if the harness is not where the classic one would be.
   void give_input(const Grid &grid) {
     expect(wants_input, "call ref_2dhisto before it times opt_2dhisto");
     const auto height = channel_.receive<size_t>();
     const auto width = channel_.receive<size_t>();
-    if (height != grid.height() || width != grid.width()) {
+    if (height != grid.height || width != grid.width) {
       throw WrongResult("the harness must give INPUT_HEIGHT and INPUT_WIDTH to ref_2dhisto");
     }
     for (size_t y = 0; y < height; ++y) channel_.send_bytes(std::as_bytes(grid.row(y)));
@@ -62,8 +62,8 @@ class Interview {
     auto wide = channel_.receive<std::array<int64_t, bin_count>>();
     try {  // A harness may finish each bin just before it compares it.
       while (channel_.await_reply() == hands_in_bins) wide = channel_.receive<decltype(wide)>();
-    } catch (const HungUp &) {
-      record("hung_up", true);
+    } catch (const Disconnected &) {
+      record("disconnected", true);
     }
     for (size_t bin = 0; bin < bin_count; ++bin) {
       if (wide[bin] < 0 || wide[bin] > UINT8_MAX) {
@@ -81,9 +81,9 @@ class Interview {
   Channel channel_;
 };
 
-void interview(const std::string &stage, const HistogramProblem &problem) {
-  Interview student;
-  student.give_input(problem.grid());
+void examine_submission(const std::string &stage, const Grid &grid) {
+  ClassicSession student;
+  student.give_input(grid);
   std::optional<double> time;
   if (stage == "timed") {
     time = microseconds_a_call([&](size_t calls) { student.order({calls}); });
@@ -92,7 +92,7 @@ void interview(const std::string &stage, const HistogramProblem &problem) {
     student.order(stage == "crowded" ? Order{3, true} : Order{stage == "repeated" ? 3U : 1U});
   }
   const std::vector<uint8_t> bins = student.take_bins();
-  if (const Fault fault = problem.find_fault(std::as_bytes(std::span(bins)))) {
+  if (const Fault fault = problem_of(grid).find_fault(std::as_bytes(std::span(bins)))) {
     throw WrongResult(*fault);
   }
   if (time) record("student_us", *time);
@@ -108,17 +108,16 @@ const char *title_of(const std::string &stage) {
 void examine(const std::vector<std::string> &words) {
   if (words.size() < 4) throw BadInput("this program is for labs/grading/grade to call");
   const std::string &stage = words[0];
-  const HistogramProblem problem(input_for(stage,
-                                           integer_argument("the seed", words[1], 0, INT64_MAX),
-                                           integer_argument("the height", words[3], 16, 1 << 16),
-                                           integer_argument("the width", words[2], 16, 1 << 16)));
+  const Grid grid = input_for(stage, integer_argument("the seed", words[1], 0, INT64_MAX),
+                              integer_argument("the height", words[3], 16, 1 << 16),
+                              integer_argument("the width", words[2], 16, 1 << 16));
   // The submission has one copy of its input, part of which stays in the cache. So has the ladder.
   if (stage == "ladder")
-    return time_ladder(lab(), std::span(words).subspan(4), problem, Cache::warm);
+    return time_ladder(lab(), std::span(words).subspan(4), problem_of(grid), Cache::warm);
 
   record("trying", title_of(stage));
   try {
-    interview(stage, problem);
+    examine_submission(stage, grid);
   } catch (const WrongResult &wrong) {
     record("fault", concat("opt_2dhisto on ", title_of(stage), ": ", wrong.what()));
   }
@@ -129,5 +128,5 @@ void examine(const std::vector<std::string> &words) {
 
 int main(int argc, char **argv) {
   using namespace cudalabs::grading;
-  return keep_minutes([&] { examine({argv + 1, argv + argc}); });
+  return run_logged([&] { examine({argv + 1, argv + argc}); });
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/gpu/resources.h"
-#include "common/harness/jostle.h"
+#include "common/harness/machine.h"
 #include "grading/classic/include/prelude.h"
 #include "grading/classic/include/ref_2dhisto.h"
 #include "grading/classic/steps.h"
@@ -23,12 +23,12 @@ Channel &examiner() {
 
 uint8_t *gold_bins = nullptr;
 
-// Once the examiner has hung up, nothing that the harness does matters.
-template <class Talk>
-void talk(Talk steps) {
+// Once the examiner has disconnected, nothing that the harness does matters.
+template <class Steps>
+void with_examiner(Steps steps) {
   try {
     steps();
-  } catch (const HungUp &) {
+  } catch (const Disconnected &) {
     exit(EXIT_SUCCESS);
   }
 }
@@ -39,7 +39,7 @@ int ref_2dhisto(uint32_t *input[], size_t height, size_t width,
                 uint8_t bins[HISTO_HEIGHT * HISTO_WIDTH]) {
   std::fill_n(bins, classic_bin_count, 0xa5);
   if (std::exchange(gold_bins, bins) != nullptr) return 0;
-  talk([&] {
+  with_examiner([&] {
     examiner().reply(wants_input);
     examiner().send(height);
     examiner().send(width);
@@ -61,7 +61,7 @@ bool classic_call_again() {
   static Order order{0};
   static bool is_over = false;  // A harness may come this way again.
   if (order.calls == 0 && !is_over) {
-    talk([&] {
+    with_examiner([&] {
       const cudaError_t status = cudaDeviceSynchronize();
       examiner().reply(awaits_order, status == cudaSuccess ? "" : cudaGetErrorString(status));
       order = examiner().receive<Order>();
@@ -71,9 +71,9 @@ bool classic_call_again() {
   if (is_over) return false;
   --order.calls;
   if (order.is_crowded) {
-    static const Stream side_stream;
+    static const Stream side_stream = new_stream();
     cudaDeviceSynchronize();
-    launch_jostle(side_stream.get());
+    occupy_sms(side_stream.get());
   }
   return true;
 }
@@ -84,7 +84,7 @@ void classic_send_bins(const int64_t *bins) {
   if (std::ranges::equal(now, sent)) return;
   sent.assign(now.begin(), now.end());
   if (gold_bins != nullptr) std::ranges::copy(now, gold_bins);
-  talk([&] {
+  with_examiner([&] {
     examiner().reply(hands_in_bins);
     examiner().send_bytes(std::as_bytes(now));
     examiner().flush();

@@ -1,4 +1,4 @@
-// The talk between the classic examiner and the hooks in a classic submission.
+// The messages between the classic examiner and the hooks in a classic submission.
 #pragma once
 
 #include <cstddef>

@@ -17,22 +17,22 @@ struct Reply {
 }  // namespace
 
 Channel::Channel() : in_(fdopen(dup(STDIN_FILENO), "r")), out_(fdopen(dup(STDIN_FILENO), "w")) {
-  if (in_ == nullptr || out_ == nullptr) throw HungUp();
+  if (in_ == nullptr || out_ == nullptr) throw Disconnected();
   dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);  // A stray getchar() must not eat a request.
   std::signal(SIGPIPE, SIG_IGN);
 }
 
 void Channel::send_bytes(std::span<const std::byte> bytes) {
-  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, out_) != 1) throw HungUp();
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, out_) != 1) throw Disconnected();
 }
 
 void Channel::receive_bytes(std::span<std::byte> bytes) {
   flush();
-  if (!bytes.empty() && std::fread(bytes.data(), bytes.size(), 1, in_) != 1) throw HungUp();
+  if (!bytes.empty() && std::fread(bytes.data(), bytes.size(), 1, in_) != 1) throw Disconnected();
 }
 
 void Channel::flush() {
-  if (std::fflush(out_) != 0) throw HungUp();
+  if (std::fflush(out_) != 0) throw Disconnected();
 }
 
 void Channel::reply(uint64_t number, const std::string &error) {
@@ -45,7 +45,7 @@ void Channel::reply(uint64_t number, const std::string &error) {
 uint64_t Channel::await_reply() {
   const auto message = receive<Reply>();
   if (message.error[0] == '\0') return message.number;
-  throw Complaint({message.error, strnlen(message.error, sizeof message.error)});
+  throw RemoteError({message.error, strnlen(message.error, sizeof message.error)});
 }
 
 }  // namespace cudalabs::grading

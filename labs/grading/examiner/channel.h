@@ -1,5 +1,5 @@
-// The line between the examiner and the student's process: a socket that each has as its standard
-// input. Nothing that the student's process prints is ever part of it.
+// The connection between the examiner and the student's process: a socket that each has as its
+// standard input. Nothing that the student's process prints is ever part of it.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +10,13 @@
 
 namespace cudalabs::grading {
 
-// The other process has closed the line.
-struct HungUp : std::runtime_error {
-  HungUp() : std::runtime_error("the other process has ended") {}
+// The other process has closed the connection.
+struct Disconnected : std::runtime_error {
+  Disconnected() : std::runtime_error("the other process has ended") {}
 };
 
 // The student's process has reported an error, such as one of CUDA's.
-struct Complaint : std::runtime_error {
+struct RemoteError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -42,7 +42,7 @@ class Channel {
 
   // The student's process says only this: a number, or else what went wrong.
   void reply(uint64_t number, const std::string &error = "");
-  uint64_t await_reply();  // Throws Complaint.
+  uint64_t await_reply();  // Throws RemoteError.
 
  private:
   std::FILE *in_;

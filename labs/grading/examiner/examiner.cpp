@@ -6,17 +6,15 @@
 #include <map>
 
 #include LAB_HEADER
-#include "common/gpu/device.h"
-#include "common/harness/exam.h"
-#include "common/harness/selection.h"
-#include "grading/examiner/minutes.h"
+#include "common/harness/case_check.h"
+#include "grading/examiner/event_log.h"
 #include "grading/examiner/remote.h"
 #include "grading/examiner/stopwatch.h"
 
 namespace cudalabs::grading {
 namespace {
 
-constexpr size_t faults_worth_telling = 3;
+constexpr size_t most_faults_reported = 3;
 constexpr size_t sanitized_input_bytes = 1 << 20;
 constexpr std::chrono::seconds sanitizer_budget{6};
 
@@ -25,50 +23,48 @@ class Examiner {
   explicit Examiner(int64_t seed) : seed_(seed) {}
 
   // Calls none of the student's functions, so it fails only if the machine does.
-  void try_machine() const {
-    const std::unique_ptr<Machine> machine = student_.elsewhere();
-    constexpr size_t room_for_any_case = size_t{1} << 30;
-    machine->fill(machine->allocate(room_for_any_case), 1, poison);
-    machine->jostle();
+  void try_machine() {
+    const std::unique_ptr<Machine> machine = remote_machine(channel_);
+    constexpr size_t enough_for_any_case = size_t{1} << 30;
+    machine->fill(machine->allocate(enough_for_any_case), 1, poison);
+    machine->slow_half_the_sms();
     machine->wait();
   }
 
-  void try_edge_cases() const {
+  void try_edge_cases() {
     std::vector<Case> cases = exercise_.cases;
     std::erase_if(cases, [](const Case &c) { return c.size == Size::huge; });
     try_cases(cases);
   }
 
-  void try_fresh_inputs() const { try_cases(random_cases(exercise_)); }
+  void try_fresh_inputs() {
+    const Lab only_random{.random_problem = exercise_.random_problem};
+    try_cases(only_random.select_cases({}, Size::full));
+  }
 
   // Under racecheck, a slow kernel could take minutes. So the least work comes first, and no case
   // starts once the time is up.
-  void try_small_cases() const {
-    std::vector<std::pair<const Case *, Exam>> exams;
-    std::multimap<double, size_t> by_work;
+  void try_small_cases() {
+    std::multimap<size_t, CaseCheck> by_work;
     for (const Case &small : exercise_.cases) {
       if (small.size != Size::quick) continue;
-      Exam exam(small, seed_, program(), /*guarded=*/false);
-      if (exam.problem().inputs()[0].bytes.size() > sanitized_input_bytes) continue;
-      by_work.emplace(exam.problem().work(), exams.size());
-      exams.emplace_back(&small, std::move(exam));
+      const CaseCheck checker{small, seed_, program(), /*guarded=*/false};
+      if (checker.first.operands.inputs[0].size() <= sanitized_input_bytes)
+        by_work.emplace(checker.first.work, checker);
     }
-    student_.elsewhere()->wait();  // Starting up does not count.
+    remote_machine(channel_)->wait();  // Starting up does not count.
     const auto deadline = std::chrono::steady_clock::now() + sanitizer_budget;
-    for (const auto &[work, index] : by_work) {
-      const auto &[small, exam] = exams[index];
-      if (std::chrono::steady_clock::now() > deadline || !passes(*small, exam)) return;
+    for (const auto &[work, checker] : by_work) {
+      if (std::chrono::steady_clock::now() > deadline || !passes(checker)) return;
     }
   }
 
-  void time_student() const {
+  void time_student() {
     const Case &graded = find_named(lab_.cases, graded_case, "case");
-    const auto first = graded.make_from(seed_);
-    const auto second = graded.make_from(seed_ + 1);
-    const std::array<const Problem *, 2> problems = {first.get(), second.get()};
+    const std::array problems = {graded.make_from(seed_), graded.make_from(seed_ + 1)};
     record("trying", graded.name);
     try {
-      record("student_us", time_variant(student_, problems, Cache::cold));
+      record("student_us", time_variant(student_, problems, Cache::cold, remote_machine(channel_)));
     } catch (const WrongResult &wrong) {
       record("fault", concat("opt on the timed input: ", wrong.what(),
                              "; to reproduce: ", program(), " bench ", seed_));
@@ -78,18 +74,18 @@ class Examiner {
  private:
   std::string program() const { return "./" + lab_.name; }
 
-  bool passes(const Case &test_case, const Exam &exam) const {
-    record("trying", test_case.name);
-    const Fault fault = exam.find_fault(student_);
+  bool passes(const CaseCheck &checker) {
+    record("trying", checker.test_case.name);
+    const Fault fault = checker.find_fault(student_, remote_machine(channel_));
     if (fault) record("fault", *fault);
     return !fault;
   }
 
-  void try_cases(const std::vector<Case> &cases) const {
+  void try_cases(const std::vector<Case> &cases) {
     size_t faults = 0;
     for (const Case &test_case : cases) {
-      if (!passes(test_case, Exam(test_case, seed_, program()))) ++faults;
-      if (faults == faults_worth_telling) return;
+      if (!passes({test_case, seed_, program()})) ++faults;
+      if (faults == most_faults_reported) return;
     }
   }
 
@@ -113,11 +109,11 @@ void examine(const std::vector<std::string> &words) {
   }
   if (stage == "ladder") {
     const Lab lab = LAB::lab();
-    const auto problem = find_named(lab.cases, graded_case, "case").make_from(seed);
-    return time_ladder(lab, std::span(words).subspan(2), *problem, Cache::cold);
+    const Problem problem = find_named(lab.cases, graded_case, "case").make_from(seed);
+    return time_ladder(lab, std::span(words).subspan(2), problem, Cache::cold);
   }
 
-  const Examiner examiner(seed);
+  Examiner examiner(seed);
   if (stage == "machine") return examiner.try_machine();
   if (stage == "edge-cases") return examiner.try_edge_cases();
   if (stage == "fresh-inputs") return examiner.try_fresh_inputs();
@@ -131,5 +127,5 @@ void examine(const std::vector<std::string> &words) {
 
 int main(int argc, char **argv) {
   using namespace cudalabs::grading;
-  return keep_minutes([&] { examine({argv + 1, argv + argc}); });
+  return run_logged([&] { examine({argv + 1, argv + argc}); });
 }

@@ -1,12 +1,11 @@
 // What the examiner asks of the runner, which is the student's code linked with runner.cpp.
 #pragma once
 
-#include <array>
-#include <cstddef>
+#include "common/cli/variant.h"
 
 namespace cudalabs::grading {
 
-enum class Verb {
+enum class Operation {
   // On the runner's Machine. `start` makes a new one. The bytes of `write` follow the request, and
   // those of `read` the reply.
   start,
@@ -16,8 +15,8 @@ enum class Verb {
   write,
   read,
   wait,
-  hold_up,
-  jostle,
+  delay_stream,
+  slow_half_the_sms,
   // On the student's functions.
   size_workspace,
   prepare,
@@ -25,23 +24,19 @@ enum class Verb {
 };
 
 // Only these are answered, so a whole batch of calls costs one round trip.
-constexpr bool gets_reply(Verb verb) {
-  return verb == Verb::allocate || verb == Verb::read || verb == Verb::wait ||
-         verb == Verb::size_workspace;
+constexpr bool gets_reply(Operation operation) {
+  return operation == Operation::allocate || operation == Operation::read ||
+         operation == Operation::wait || operation == Operation::size_workspace;
 }
 
 // The addresses are the runner's, and mean nothing in the examiner.
 struct Request {
-  Verb verb;
-  std::byte *to = nullptr;  // In a call, the output.
+  Operation operation;
+  std::byte *to = nullptr;
   const std::byte *from = nullptr;
-  size_t bytes = 0;  // In a call, of the workspace.
-  std::byte value{};
-
-  void *workspace = nullptr;
-  std::array<const void *, 4> inputs{};
-  std::array<size_t, 6> shape{};
-  size_t shape_size = 0;
+  size_t bytes = 0;
+  uint8_t value = 0;
+  Call call = {};  // For the student's functions.
 };
 
 }  // namespace cudalabs::grading

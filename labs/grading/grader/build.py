@@ -70,6 +70,7 @@ class Builder:
         self.lay_out(folder, "handout", "runner.a")
         (folder / self.kit.solution).unlink()
         own = {name: text for name, text in sources.items() if not (folder / name).is_file()}
+        shutil.copytree(self.kit.folder / "earlier_handouts", folder / "labs", dirs_exist_ok=True)
         write_all(folder, own)
         runner = ["-Wl,--whole-archive", "runner.a", "-Wl,--no-whole-archive"]
         self.compile_and_link(folder, own, [self.kit.solution], [*NEW_CODE, target], runner)

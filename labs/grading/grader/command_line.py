@@ -14,9 +14,9 @@ from . import slurm
 from .course import Course
 from .errors import BadUsage, MachineFault
 from .gradebook import TABLE, Gradebook, Submission, headline, one_line, reason
+from .grading_machine import GradingMachine
 from .kit import Kit, lab_names
 from .local import grade_here
-from .room import Room
 from .roster import roster
 from .rubric import DEFAULTS, read_rubric
 
@@ -91,8 +91,10 @@ def grade(course: Course, waiting: list[Submission], options: argparse.Namespace
                 (scratch / "ours").mkdir(0o700)
                 kit = Kit.make(scratch / "ours/kit", book.lab, course.jobs)
             if not options.slurm:
-                room = Room(course, kit, [each.path.resolve() for each in waiting], scratch)
-                return grade_here(room, waiting, when_done)
+                machine = GradingMachine(
+                    course, kit, [each.path.resolve() for each in waiting], scratch
+                )
+                return grade_here(machine, waiting, when_done)
             slurm.grade_on_cluster(course, kit, options.rubric, waiting, options.sbatch)
         except MachineFault as fault:
             course.leave_ungraded(course.still_to_grade(waiting), fault)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .build import Program
-from .ladder import Race, Rung
+from .ladder import Placement, Rung
 from .rubric import Limits, Rubric
 from .stage import FOUND_ERRORS, SANITIZERS, Outcome, Stages
 
@@ -26,7 +26,7 @@ class Findings:
     faults: dict[str, list[str]] = field(default_factory=dict)
     remarks: dict[str, list[str]] = field(default_factory=dict)
     caveat: str = ""
-    race: Race | None = None
+    placement: Placement | None = None
 
     @property
     def is_flawless(self) -> bool:
@@ -41,15 +41,15 @@ class Exam:
     stub: Program
     program: Program
     findings: Findings = field(default_factory=Findings)
-    has_broken_down: bool = False  # Another run would only hang or crash again.
+    has_crashed: bool = False  # Another run would only hang or crash again.
 
-    def hold(self) -> Findings:
+    def run(self) -> Findings:
         for part, stages in (CLASSIC_STAGES if self.program.classic_size else STAGES).items():
             for stage in stages:
-                if not self.has_broken_down and not self.findings.faults.get(part):
+                if not self.has_crashed and not self.findings.faults.get(part):
                     self.try_stage(part, stage)
         for tool in SANITIZERS:
-            if not self.has_broken_down and not self.findings.faults.get("sanitizers"):
+            if not self.has_crashed and not self.findings.faults.get("sanitizers"):
                 self.sanitize(tool)
         if self.findings.is_flawless:
             self.time()
@@ -61,14 +61,14 @@ class Exam:
         return outcome
 
     def faults_in(self, outcome: Outcome, limits: Limits, tool: str | None = None) -> list[str]:
-        faults: list[str] = list(outcome.minutes["fault"])
+        faults: list[str] = list(outcome.events["fault"])
         if outcome.finished:
             return faults
         self.stages.try_machine(self.stub, self.rubric.run, tool)
-        where = f" on {outcome.minutes['trying'][-1]}" if outcome.minutes["trying"] else ""
-        if outcome.minutes["complaint"]:  # memcheck may yet say where.
-            return [*faults, f"The program failed{where}: {outcome.minutes['complaint'][0]}"]
-        self.has_broken_down = True
+        where = f" on {outcome.events['trying'][-1]}" if outcome.events["trying"] else ""
+        if outcome.events["error"]:  # memcheck may yet say where.
+            return [*faults, f"The program failed{where}: {outcome.events['error'][0]}"]
+        self.has_crashed = True
         fault = (
             f"The program {outcome.ending.describe(limits)}. That was{where or ' at its start'}."
         )
@@ -95,13 +95,13 @@ class Exam:
             faults.append(f"Under {tool}, the program {outcome.ending.describe(limits)}.")
         elif self.findings.is_flawless:  # Otherwise these would say the same again.
             faults += [f"Under {tool}: {fault}" for fault in self.faults_in(outcome, limits, tool)]
-            remarks.append(f"{tool} found nothing on {len(outcome.minutes['trying'])} input(s).")
+            remarks.append(f"{tool} found nothing on {len(outcome.events['trying'])} input(s).")
 
     def time(self) -> None:
         outcome = self.try_stage("fresh_inputs", "timed")  # The timed input is one more of them.
         if not self.findings.is_flawless:
             return
-        [student_us] = outcome.minutes["student_us"]
+        [student_us] = outcome.events["student_us"]
         names = [rung.name for rung in self.ladder]
         for _ in range(3):  # Someone else's work on the GPU may have slowed the floor.
             ours = self.stages.alone("ladder", self.program.classic_size, names)
@@ -114,4 +114,6 @@ class Exam:
                 "So the answer is replayed, or the work is done outside the timed call."
             )
             return
-        self.findings.race = Race(self.ladder, ours["rung_us"], student_us, self.rubric.tolerance)
+        self.findings.placement = Placement(
+            self.ladder, ours["rung_us"], student_us, self.rubric.tolerance
+        )

@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[3]
 
 
 def lab_names() -> list[str]:
-    return sorted(path.parent.name for path in ROOT.glob("labs/*/exercise.cpp"))
+    return sorted(path.parents[1].name for path in ROOT.glob("labs/*/harness/exercise.cpp"))
 
 
 def solution_name(lab: str) -> str:
@@ -32,6 +32,8 @@ class Kit:
         settings = dict(line.split("=", 1) for line in lines)
         if settings["lab"] != lab:
             raise BadUsage(f"{folder} is a kit for {settings['lab']}, not for {lab}")
+        if not (folder / "rungs.ini").exists():
+            raise BadUsage(f"{folder} is a kit of an earlier version; run `make kit` again")
         self.folder = folder
         self.lab = lab
         self.solution = solution_name(lab)

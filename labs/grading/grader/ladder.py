@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+import configparser
 import itertools
 import math
-import re
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Rung:
     name: str
     idea: str
+    hint: str
     gain: str
 
 
-def read_ladder(readme: str) -> list[Rung]:
-    """From the table in a lab's README."""
-    plain = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", readme)
-    return [
-        Rung(*row) for row in re.findall(r"^\| `(.+?)` \| (.+) \| (.+) \|$", plain, re.MULTILINE)
-    ]
+def read_ladder(path: Path) -> list[Rung]:
+    """From a lab's ladder/rungs.ini, lowest first."""
+    rungs = configparser.ConfigParser(interpolation=None)
+    rungs.read_string(path.read_text())
+    return [Rung(name, **rungs[name]) for name in rungs.sections()]
 
 
 @dataclass(frozen=True)
-class Race:
+class Placement:
     rungs: list[Rung]
     rung_us: list[float]
     student_us: float

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from .build import Program
 from .errors import MachineFault, Rejected
 from .gradebook import Submission
+from .grading_machine import GradingMachine
 from .result import Result, rejected, ungraded
-from .room import Room
-from .sandbox import Job
+from .sandbox import SandboxedProcess
 
 
 @dataclass
@@ -24,12 +24,12 @@ class Built:
     seconds: float
 
 
-def build(room: Room, submission: Submission) -> Built:
+def build(machine: GradingMachine, submission: Submission) -> Built:
     started = time.monotonic()
-    mark = room.course.fingerprint_of(submission)
+    mark = machine.course.fingerprint_of(submission)
     outcome: Program | Rejected | MachineFault
     try:
-        outcome = room.builder.build(room.course.sources_of(submission))
+        outcome = machine.builder.build(machine.course.sources_of(submission))
     except (Rejected, MachineFault) as failure:
         outcome = failure
     except OSError as error:
@@ -37,39 +37,39 @@ def build(room: Room, submission: Submission) -> Built:
     return Built(outcome, mark, time.monotonic() - started)
 
 
-def judge(room: Room, built: Built) -> Result:
+def judge(machine: GradingMachine, built: Built) -> Result:
     try:
         if not isinstance(built.outcome, Program):
             raise built.outcome
         try:
-            return room.examine(built.outcome)
+            return machine.examine(built.outcome)
         finally:
             shutil.rmtree(built.outcome.folder, ignore_errors=True)
     except Rejected as reason:
-        return rejected(str(reason), room.course.rubric)
+        return rejected(str(reason), machine.course.rubric)
     except MachineFault as fault:
-        return ungraded(fault, room.course.rubric)
+        return ungraded(fault, machine.course.rubric)
     except OSError as error:
-        return ungraded(MachineFault(str(error)), room.course.rubric)
+        return ungraded(MachineFault(str(error)), machine.course.rubric)
 
 
 def grade_here(
-    room: Room, submissions: list[Submission], when_done: Callable[[Submission], None]
+    machine: GradingMachine, submissions: list[Submission], when_done: Callable[[Submission], None]
 ) -> None:
-    sandbox = room.builder.sandbox
+    sandbox = machine.builder.sandbox
     if sandbox.warning:
         print(f"grade: {sandbox.warning}", file=sys.stderr)
-    builders = ThreadPoolExecutor(room.course.jobs)
+    builders = ThreadPoolExecutor(machine.course.jobs)
     try:
-        builds = [builders.submit(build, room, submission) for submission in submissions]
+        builds = [builders.submit(build, machine, submission) for submission in submissions]
         for submission, future in zip(submissions, builds):
             built = future.result()
             started = time.monotonic()
-            result = judge(room, built)
+            result = judge(machine, built)
             result["extra_data"]["sandbox"] = "bubblewrap" if sandbox.bubblewrap else "none"
             seconds = built.seconds + time.monotonic() - started
-            room.course.book.write(submission, result, built.fingerprint, seconds)
+            machine.course.book.write(submission, result, built.fingerprint, seconds)
             when_done(submission)
     finally:
         builders.shutdown(wait=False, cancel_futures=True)
-        Job.stop_all()
+        SandboxedProcess.stop_all()

@@ -77,18 +77,29 @@ def scored(findings: Findings, notes: list[str], rubric: Rubric) -> Result:
         lines = lines or findings.remarks.get(part, ["All are right."])
         tests.append(one_test(part, passed, passed, lines, rubric))
 
-    race = findings.race
-    lines = race.feedback() if race else ["Speed counts once everything above passes."]
-    tests.append(one_test("speed", race.share if race else 0, race is not None, lines, rubric))
+    placement = findings.placement
+    lines = placement.feedback() if placement else ["Speed counts once everything above passes."]
+    tests.append(
+        one_test("speed", placement.share if placement else 0, placement is not None, lines, rubric)
+    )
 
     faults = [fault.partition("\n")[0] for part in findings.faults.values() for fault in part]
-    summary = f"Correct. Rung reached: {race.rung_name}.{findings.caveat}" if race else faults[0]
+    summary = (
+        f"Correct. Rung reached: {placement.rung_name}.{findings.caveat}"
+        if placement
+        else faults[0]
+    )
     score = round(sum(test["score"] for test in tests), 2)
     output = "\n".join([summary, *notes])
-    result = result_of("passed" if race else "failed", output, rubric, score=score, tests=tests)
-    if race:
-        figures = {"microseconds": round(race.student_us, 2), "ratio": round(race.ratio_to_best, 3)}
-        result["extra_data"].update(rung=race.rung_name, **figures)
+    result = result_of(
+        "passed" if placement else "failed", output, rubric, score=score, tests=tests
+    )
+    if placement:
+        figures = {
+            "microseconds": round(placement.student_us, 2),
+            "ratio": round(placement.ratio_to_best, 3),
+        }
+        result["extra_data"].update(rung=placement.rung_name, **figures)
         result["leaderboard"] = [
             {"name": "Time against our best", "value": figures["ratio"], "order": "asc"},
             {"name": "Microseconds", "value": figures["microseconds"], "order": "asc"},

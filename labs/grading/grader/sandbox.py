@@ -66,7 +66,7 @@ class Ending:
         return f"ended early, with exit code {self.code}"
 
 
-class Job:
+class SandboxedProcess:
     """A command that is running under its supervisor."""
 
     running: set[subprocess.Popen[str]] = set()
@@ -81,18 +81,18 @@ class Job:
             text=True,
             start_new_session=True,
         )
-        Job.running.add(self.supervisor)
+        SandboxedProcess.running.add(self.supervisor)
 
     def wait(self) -> Ending:
-        report, complaint = self.supervisor.communicate()
-        Job.running.discard(self.supervisor)
+        report, error = self.supervisor.communicate()
+        SandboxedProcess.running.discard(self.supervisor)
         if self.supervisor.returncode != 0:
-            raise MachineFault(complaint.strip() or "a build or a run was interrupted")
+            raise MachineFault(error.strip() or "a build or a run was interrupted")
         return Ending(**json.loads(report))
 
     @staticmethod
     def stop_all() -> None:
-        for supervisor in list(Job.running):
+        for supervisor in list(SandboxedProcess.running):
             supervisor.terminate()
             supervisor.wait()
 
@@ -128,23 +128,30 @@ class Sandbox:
         )
 
     def start(
-        self, command: Sequence[str], folder: Path, limits: Limits, line: int | None = None
-    ) -> Job:
-        """With a `line` to the examiner it gets the GPU. A build yields to such runs."""
+        self, command: Sequence[str], folder: Path, limits: Limits, channel: int | None = None
+    ) -> SandboxedProcess:
+        """With a `channel` to the examiner it gets the GPU. A build yields to such runs."""
         if self.bubblewrap:
-            command = [self.bubblewrap, *self.walls(folder, line is not None), "--", *command]
+            command = [
+                self.bubblewrap,
+                *self.mount_options(folder, channel is not None),
+                "--",
+                *command,
+            ]
         environment = {name: os.environ[name] for name in VARIABLES if name in os.environ}
         environment.update(HOME=str(folder), TMPDIR=str(folder), LC_ALL="C")
         description = {
             "command": command,
             "environment": environment,
             "user": hand_over(folder) if self.own_user else None,
-            "nice": 10 if line is None else 0,
+            "nice": 10 if channel is None else 0,
             **asdict(limits),
         }
-        return Job(description, folder, subprocess.DEVNULL if line is None else line)
+        return SandboxedProcess(
+            description, folder, subprocess.DEVNULL if channel is None else channel
+        )
 
-    def walls(self, folder: Path, with_gpu: bool) -> list[str]:
+    def mount_options(self, folder: Path, with_gpu: bool) -> list[str]:
         words = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
         words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
         visible = [*map(Path, SYSTEM), *self.tools]

@@ -68,7 +68,7 @@ def in_archive(file: IO[bytes]) -> Iterator[Member]:
 
 def keep(members: Iterator[Member], suffixes: tuple[str, ...]) -> Sources:
     kept: Sources = {}
-    room = MAX_KEPT_BYTES
+    bytes_left = MAX_KEPT_BYTES
     for count, (name, open_member) in enumerate(members):
         path = PurePosixPath(name)
         if count == MAX_MEMBERS:
@@ -80,9 +80,9 @@ def keep(members: Iterator[Member], suffixes: tuple[str, ...]) -> Sources:
         if path.is_absolute() or ".." in path.parts:
             raise Rejected(f"The archive names a file outside its own folder: {name}")
         with open_member() or io.BytesIO() as file:
-            kept[path] = file.read(room + 1)
-        room -= len(kept[path])
-        if room < 0:
+            kept[path] = file.read(bytes_left + 1)
+        bytes_left -= len(kept[path])
+        if bytes_left < 0:
             raise Rejected("The submission's source files take more than 64 MiB.")
     return kept
 

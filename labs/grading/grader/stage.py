@@ -1,4 +1,4 @@
-"""One stage of an exam: the examiner and the student's program, with a line between them."""
+"""One stage of an exam: the examiner and the student's program, with a socket between them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .kit import Kit
 from .rubric import Limits
 from .sandbox import Ending, Sandbox
 
-Minutes = defaultdict[str, list[Any]]  # What the examiner recorded, by kind: see minutes.h.
+Events = defaultdict[str, list[Any]]  # What the examiner recorded, by kind: see event_log.h.
 
 FOUND_ERRORS = 99
 SANITIZERS = {
@@ -31,12 +31,12 @@ EXAMINER_SECONDS = 300
 
 @dataclass(frozen=True)
 class Outcome:
-    minutes: Minutes
+    events: Events
     ending: Ending
 
     @property
     def finished(self) -> bool:
-        return "finished" in self.minutes and self.ending.limit is None
+        return "finished" in self.events and self.ending.limit is None
 
 
 @dataclass(frozen=True)
@@ -45,19 +45,19 @@ class Stages:
     sandbox: Sandbox
 
     def start_examiner(
-        self, stage: str, size: tuple[int, int] | None, line: int, rungs: Sequence[str] = ()
+        self, stage: str, size: tuple[int, int] | None, channel: int, rungs: Sequence[str] = ()
     ) -> subprocess.Popen[str]:
         examiner = self.kit.folder / ("classic-examiner" if size else "examiner")
         seed = secrets.randbits(48)
         command = [str(word) for word in (examiner, stage, seed, *(size or ()), *rungs)]
         pipe = subprocess.PIPE
-        return subprocess.Popen(command, stdin=line, stdout=pipe, stderr=pipe, text=True)
+        return subprocess.Popen(command, stdin=channel, stdout=pipe, stderr=pipe, text=True)
 
     def alone(
         self, stage: str, size: tuple[int, int] | None = None, rungs: Sequence[str] = ()
-    ) -> Minutes:
+    ) -> Events:
         """A stage that needs no student."""
-        return minutes_of(self.start_examiner(stage, size, subprocess.DEVNULL, rungs))
+        return events_of(self.start_examiner(stage, size, subprocess.DEVNULL, rungs))
 
     def run(self, stage: str, program: Program, limits: Limits, tool: str | None = None) -> Outcome:
         command = [PROGRAM]
@@ -70,10 +70,10 @@ class Stages:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             examiner = self.start_examiner(stage, program.classic_size, ours.fileno())
-            job = self.sandbox.start(command, program.folder, limits, theirs.fileno())
+            student = self.sandbox.start(command, program.folder, limits, theirs.fileno())
         try:
-            ending = job.wait()
-            return Outcome(minutes_of(examiner), ending)
+            ending = student.wait()
+            return Outcome(events_of(examiner), ending)
         finally:
             examiner.kill()
 
@@ -81,24 +81,24 @@ class Stages:
         """Raises MachineFault unless a program with no student's code in it can use the GPU."""
         outcome = self.run("machine", stub, limits, tool)
         if not outcome.finished or not outcome.ending.succeeded:
-            said = [*outcome.minutes["complaint"], outcome.ending.output.strip()[-500:]]
+            said = [*outcome.events["error"], outcome.ending.output.strip()[-500:]]
             cause = next(filter(None, said), f"it {outcome.ending.describe(limits)}")
             under = " under compute-sanitizer" if tool else ""
             raise MachineFault(f"even the handout does not run here{under}: {cause}")
 
 
-def minutes_of(examiner: subprocess.Popen[str]) -> Minutes:
+def events_of(examiner: subprocess.Popen[str]) -> Events:
     try:
-        report, complaint = examiner.communicate(timeout=EXAMINER_SECONDS)
+        report, message = examiner.communicate(timeout=EXAMINER_SECONDS)
     except subprocess.TimeoutExpired as error:
         examiner.kill()
         raise MachineFault("the examiner did not finish") from error
     if examiner.returncode == NoGpu.exit_code:
-        raise NoGpu(complaint.strip())
+        raise NoGpu(message.strip())
     if examiner.returncode != 0:
-        raise MachineFault(f"the examiner failed: {complaint.strip() or examiner.returncode}")
-    minutes: Minutes = defaultdict(list)
+        raise MachineFault(f"the examiner failed: {message.strip() or examiner.returncode}")
+    events: Events = defaultdict(list)
     for line in report.split("\n")[:-1]:
         [(kind, value)] = json.loads(line).items()
-        minutes[kind].append(value)
-    return minutes
+        events[kind].append(value)
+    return events

@@ -1,7 +1,7 @@
 """Runs one command within limits, ends every process that it started, and prints what happened.
 
-Usage: supervisor.py JOB, which sandbox.py writes as JSON. It is a process of its own so that it can
-adopt orphans, and clean up even when the grader is killed.
+Usage: supervisor.py PLAN, which sandbox.py writes as JSON. It is a process of its own so that it
+can adopt orphans, and clean up even when the grader is killed.
 """
 
 from __future__ import annotations
@@ -61,18 +61,18 @@ def end_descendants() -> None:
                 pass
 
 
-def limit_passed(job: dict[str, Any], started: float) -> str | None:
+def limit_passed(plan: dict[str, Any], started: float) -> str | None:
     processes = descendants()
     passed = {
-        "time": time.monotonic() - started > job["seconds"],
-        "memory": sum(processes.values()) > job["memory_mib"] * 2**20,
+        "time": time.monotonic() - started > plan["seconds"],
+        "memory": sum(processes.values()) > plan["memory_mib"] * 2**20,
         "processes": len(processes) > MAX_PROCESSES,
         "disk": sum(file_sizes()) > MAX_DISK_BYTES,
     }
     return next((limit for limit in passed if passed[limit]), None)
 
 
-def watch(child: subprocess.Popen[bytes], job: dict[str, Any], output: bytearray) -> str | None:
+def watch(child: subprocess.Popen[bytes], plan: dict[str, Any], output: bytearray) -> str | None:
     """Gathers the child's output until it ends or passes a limit, which is then returned."""
     assert child.stdout is not None
     pipes = [child.stdout.fileno()]
@@ -83,41 +83,41 @@ def watch(child: subprocess.Popen[bytes], job: dict[str, Any], output: bytearray
             piece = os.read(pipes[0], 1 << 16)
             output += piece
             pipes = pipes if piece else []
-            if len(output) > job["output_kib"] * 1024:
+            if len(output) > plan["output_kib"] * 1024:
                 return "output"
         elif has_ended:
             return None
         if time.monotonic() - last_look > SECONDS_BETWEEN_LOOKS:
-            if limit := limit_passed(job, started):
+            if limit := limit_passed(plan, started):
                 return limit
             last_look = time.monotonic()
 
 
 def main() -> None:
-    job = json.loads(sys.argv[1])
+    plan = json.loads(sys.argv[1])
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     prctl = ctypes.CDLL(None).prctl
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     prctl(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.nice(job["nice"])
+    os.nice(plan["nice"])
 
     output = bytearray()
     try:
         child = subprocess.Popen(
-            job["command"],
-            env=job["environment"],
+            plan["command"],
+            env=plan["environment"],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
-            user=job["user"],
-            group=job["user"],
-            extra_groups=None if job["user"] is None else [],
+            user=plan["user"],
+            group=plan["user"],
+            extra_groups=None if plan["user"] is None else [],
         )
-        os.close(0)  # So that the examiner notices when the child lets go of the line.
-        limit = watch(child, job, output)
+        os.close(0)  # So that the examiner notices when the child closes the channel.
+        limit = watch(child, plan, output)
     except OSError as error:
-        sys.exit(f"cannot start {job['command'][0]}: {error.strerror}")
+        sys.exit(f"cannot start {plan['command'][0]}: {error.strerror}")
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         end_descendants()

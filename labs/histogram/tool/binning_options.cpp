@@ -5,9 +5,10 @@
 #include <bit>
 #include <cmath>
 
+#include "common/cli/sides.h"
 #include "common/io/image.h"
 #include "common/io/text.h"
-#include "histogram/engine/even_bins.h"
+#include "histogram/library/even_bins.h"
 
 namespace cudalabs::histogram {
 namespace {

@@ -1,79 +1,40 @@
 #include "histogram/tool/counter.h"
 
-#include "common/gpu/cuda_only.h"
-#include "common/gpu/device.h"
-#include "common/harness/trial.h"
-#include "histogram/engine/binners.h"
-#include "histogram/engine/cpu_histogram.h"
-#include "histogram/engine/gpu_histogram.h"
-#include "histogram/engine/ref_histogram.h"
-#include "histogram/problem.h"
-
 namespace cudalabs::histogram {
 
-bool Counter::is_engine(const Variant &variant) {
-  return variant.backend == Backend::cpu || variant.name == "opt";
-}
+constexpr size_t rejected_words = sizeof(Rejected) / sizeof(uint64_t);
 
 Counter::Counter(const Variant &variant, const Binning &binning)
-    : variant_(variant), binning_(binning), totals_(binning.bins() + reject_slots) {}
-
-Counts Counter::counts_at(uint64_t *totals) const {
-  return {.exact = totals,
-          .rejected = reinterpret_cast<Rejected *>(totals + binning_.bins()),
-          .accumulate = true};
-}
+    : variant_(variant), binning_(binning), totals_(rejected_words + binning.bins()) {}
 
 void Counter::add(const Samples &chunk) {
-  const Counts counts = counts_at(totals_.data());
-  if (const char *flaw = find_flaw(chunk, binning_, counts)) throw BadInput(flaw);
-  if (!is_engine(variant_)) {
-    add_by_lab_kernel(chunk);
-  } else if (variant_.backend == Backend::cuda) {
-    add_on_gpu(chunk);
-  } else if (variant_.name == "ref") {
-    ref_histogram(chunk, binning_, counts);
-  } else {
-    cpu_histogram(chunk, binning_, counts);
+  const GeneralForm form{.type = chunk.type, .binning = binning_, .accumulate = true};
+  if (const char *flaw = find_flaw(chunk, binning_, form.counts_at(totals_.data())))
+    throw BadInput(flaw);
+  const bool is_general = takes_any_bins(variant_);
+  Operands operands{
+      {}, {1, chunk.size(), chunk.size()}, is_general ? form.output_bytes() : lab_bins};
+  for (const void *array : {chunk.values, chunk.paired}) {
+    const size_t bytes = chunk.size() * sample_bytes(chunk.type);
+    if (array != nullptr)
+      operands.inputs.emplace_back(static_cast<const std::byte *>(array), bytes);
   }
+
+  if (!runner_ && is_general) {
+    const Variants general = general_variants(form);
+    runner_.emplace(find_named(general, variant_.name, "variant"), operands, totals_.data());
+  }
+  if (!runner_) runner_.emplace(variant_, operands);
+  runner_->run(operands);  // On a GPU, the kernels run while the next chunk is being read.
+  if (is_general) return;
+  const auto bins = runner_->output<uint8_t>(0, binning_.bins());
+  for (size_t bin = 0; bin < bins.size(); ++bin) totals_[rejected_words + bin] += bins[bin];
 }
 
-// The kernels run while the next chunk is being read.
-void Counter::add_on_gpu(const Samples &chunk) {
-  const size_t bytes = chunk.size() * sample_bytes(chunk.type);
-  if (!gpu_) {
-    gpu_ = {
-        Stream(), Memory::on_device(bytes), Memory::on_device(chunk.paired != nullptr ? bytes : 0),
-        Memory::on_device(totals_.size() * sizeof(uint64_t)),
-        Memory::on_device(CUDA_ONLY(gpu_histogram_workspace_bytes)(binning_.bins(), chunk.size()))};
-    gpu_->stream.zero(gpu_->totals);
-    check_cuda(CUDA_ONLY(gpu_histogram_prepare)(gpu_->workspace.data(), gpu_->workspace.size(),
-                                                gpu_->stream.get()),
-               "preparing the workspace");
-  }
-  const auto &[stream, values, paired, totals, workspace] = *gpu_;
-  stream.copy(values.data(), chunk.values, bytes);
-  if (chunk.paired != nullptr) stream.copy(paired.data(), chunk.paired, bytes);
-  const Samples on_device{chunk.type, values.data(),
-                          chunk.paired != nullptr ? paired.data() : nullptr, chunk.size()};
-  check_cuda(CUDA_ONLY(gpu_histogram)(on_device, binning_, counts_at(totals.data<uint64_t>()),
-                                      workspace.data(), workspace.size(), stream.get()),
-             "counting");
-}
-
-void Counter::add_by_lab_kernel(const Samples &chunk) {
-  const Grid grid(1, chunk.size());
-  std::copy_n(static_cast<const uint32_t *>(chunk.values), chunk.size(), grid.row(0).begin());
-  const std::vector<std::byte> bins = solve(variant_, HistogramProblem(grid, Bins{}));
-  for (size_t bin = 0; bin < binning_.bins(); ++bin)
-    totals_[bin] += std::to_integer<int>(bins[bin]);
-}
-
-std::vector<uint64_t> Counter::finish() {
-  if (gpu_) {
-    gpu_->stream.copy(totals_.data(), gpu_->totals.data(), gpu_->totals.size());
-    gpu_->stream.wait();
-  }
+std::vector<uint64_t> Counter::finish(Rejected &rejected) {
+  if (runner_ && takes_any_bins(variant_)) runner_->output<uint64_t>(0, totals_.size());
+  rejected = {totals_[0], totals_[1]};
+  totals_.erase(totals_.begin(), totals_.begin() + rejected_words);
   return std::move(totals_);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "histogram/engine/even_bins.h"
+#include "histogram/library/even_bins.h"
 
 namespace cudalabs::histogram {
 

@@ -1,11 +1,12 @@
-// `histogram run`: reads the user's files, counts them, and writes the result.
+#include "histogram/tool/run.h"
+
+#include <cstring>
 #include <iostream>
 
-#include "common/harness/report.h"
-#include "common/harness/selection.h"
+#include "common/io/file_options.h"
 #include "common/io/progress.h"
 #include "common/io/rereadable.h"
-#include "histogram/lab.h"
+#include "common/io/tool.h"
 #include "histogram/tool/binning_options.h"
 #include "histogram/tool/counter.h"
 #include "histogram/tool/plots.h"
@@ -16,7 +17,7 @@ namespace {
 
 // An automatic range takes a pass of its own over the files.
 std::pair<SampleSource, Binning> open_source(const Options &options) {
-  const std::vector<std::string> &paths = options.arguments();
+  const std::vector<std::string> &paths = options.arguments;
   std::vector<InputFile> files;
   std::vector<InputFile> again;
   for (const std::string &path : paths) {
@@ -48,20 +49,20 @@ void describe_axes(Result &result, const SampleSource &source, const Binning &bi
   result.columns.ranged.emplace(binning.columns, !paired && real_type == SampleType::f32);
 }
 
-Result count_files(const Lab &lab, const Variant &variant, const Options &options) {
+Result count_files(const Variants &variants, const Variant &variant, const Options &options) {
   const Progress progress;
   auto [source, binning] = open_source(options);
   Result result{.exact = options.has("exact")};
-  if (!Counter::is_engine(variant) && (result.exact || options.has("range") || source.is_paired() ||
-                                       binning.rows.bins > 1 || binning.bins() > bin_count)) {
-    throw BadInput("the variant ", variant.name, " only counts IDs into up to ", bin_count,
+  if (!Counter::takes_any_bins(variant) &&
+      (result.exact || options.has("range") || source.is_paired() || binning.rows.bins > 1 ||
+       binning.bins() > lab_bins)) {
+    throw BadInput("the variant ", variant.name, " only counts IDs into up to ", lab_bins,
                    " bins that stop at 255");
   }
 
   std::vector<Counter> counters;
   counters.emplace_back(variant, binning);
-  if (options.has("verify"))
-    counters.emplace_back(find_named(lab.variants, "ref", "variant"), binning);
+  if (options.has("verify")) counters.emplace_back(find_named(variants, "ref", "variant"), binning);
   Samples chunk = source.next();
   describe_axes(result, source, binning,
                 options.has("range") ? std::optional(chunk.type) : std::nullopt);
@@ -69,17 +70,18 @@ Result count_files(const Lab &lab, const Variant &variant, const Options &option
     for (Counter &counter : counters) counter.add(chunk);
   }
 
-  const auto finish = [&, bins = binning.bins()](Counter &counter) {
-    std::vector<uint64_t> totals = counter.finish();
-    for (size_t bin = 0; bin < bins && !result.exact; ++bin)
-      totals[bin] = std::min<uint64_t>(totals[bin], UINT8_MAX);
-    return totals;
+  const auto finish = [&](Counter &counter, Rejected &rejected) {
+    std::vector<uint64_t> counts = counter.finish(rejected);
+    for (size_t bin = 0; bin < counts.size() && !result.exact; ++bin)
+      counts[bin] = std::min<uint64_t>(counts[bin], UINT8_MAX);
+    return counts;
   };
-  result.counts = finish(counters[0]);
-  if (options.has("verify"))
-    require_no_fault(first_difference<uint64_t>("bin", result.counts, finish(counters[1])));
-  result.rejected = {result.counts[binning.bins()], result.counts.back()};
-  result.counts.resize(binning.bins());
+  result.counts = finish(counters[0], result.rejected);
+  if (Rejected gold{}; options.has("verify")) {
+    require_no_fault(first_difference<uint64_t>("bin", result.counts, finish(counters[1], gold)));
+    if (std::memcmp(&gold, &result.rejected, sizeof gold) != 0)
+      require_no_fault("other samples were rejected");
+  }
   return result;
 }
 
@@ -94,14 +96,12 @@ void print_notes(const Result &result) {
   }
 }
 
-}  // namespace
-
-Exit run_on_files(const Lab &lab, const Options &options) {
-  const std::vector<std::string> &paths = options.arguments();
+Exit run_on_files(const Variants &variants, const Options &options) {
+  const std::vector<std::string> &paths = options.arguments;
   if (paths.empty() || paths.size() > 2)
     throw BadInput("run takes one FILE, or two for a joint histogram; see --help");
   if (std::ranges::count(paths, "-") > 1) throw BadInput("only one file can be standard input");
-  const Variant &variant = variant_for_files(lab, options);
+  const Variant &variant = variant_for_files(variants, options);
   Output output(options.text("output"), paths);
   const std::string format = output.extension();
   const bool plots = options.has("plot");
@@ -116,9 +116,9 @@ Exit run_on_files(const Lab &lab, const Options &options) {
                    "; it writes .csv, .json, .npy, .svg and plain text");
   }
 
-  const Result result = count_files(lab, variant, options);
+  const Result result = count_files(variants, variant, options);
   if (format == ".json" || options.has("json")) {
-    write_json(output, result, json_report(lab, variant.backend));
+    write_json(output, result, json_report("histogram", variant.backend));
   } else if (format == ".csv") {
     write_csv(output, result);
   } else if (format == ".npy") {
@@ -132,6 +132,22 @@ Exit run_on_files(const Lab &lab, const Options &options) {
   if (plots) std::cout << terminal_plot(result, log) << std::flush;
   print_notes(result);
   return Exit::ok;
+}
+
+}  // namespace
+
+Tool tool() {
+  const std::vector<Command> run = {Command::run};
+  const std::vector<Option> options = {
+      {"bins", "N|ROWSxCOLS", run, "the number of bins (default: 1024, or an image's depth)"},
+      {"range", "LO:HI|auto", run, "place real numbers in even bins; in 2D, two with a comma"},
+      {"exact", "", run, "count past 255"},
+      {"plot", "", run, "draw the histogram in the terminal"},
+      {"log", "", run, "draw with a logarithmic scale"},
+  };
+  return {run_on_files, "FILE [FILE2]",
+          "runs.csv --column time --range auto --bins 50 --exact --plot",
+          tool_options(options, file_options())};
 }
 
 }  // namespace cudalabs::histogram

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "common/harness/file_options.h"
 #include "common/io/fields.h"
+#include "common/io/file_options.h"
 #include "common/io/text.h"
 
 namespace cudalabs::histogram {
@@ -90,7 +90,7 @@ size_t SampleSource::Input::records_left() {
   while (batch && used == size()) {
     batch = reader->next();
     used = 0;
-    if (batch) holds_floats = std::holds_alternative<std::span<const float>>(*batch);
+    if (batch) is_float32 = std::holds_alternative<std::span<const float>>(*batch);
   }
   return batch ? (size() - used) / fields : 0;
 }
@@ -145,7 +145,7 @@ Samples SampleSource::next() {
   Samples samples;
   if (!reals_) {
     samples.width = fill_chunks<uint32_t>();
-  } else if (holds_floats(0) && holds_floats(sides_.size() - 1)) {
+  } else if (is_float32(0) && is_float32(sides_.size() - 1)) {
     samples.type = SampleType::f32;
     samples.width = fill_chunks<float>();
   } else {

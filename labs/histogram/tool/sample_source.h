@@ -1,10 +1,10 @@
-// The samples of one or two files, in chunks that the engine can count.
+// The samples of one or two files, in chunks that can be counted.
 #pragma once
 
-#include "common/harness/options.h"
+#include "common/cli/options.h"
+#include "common/include/cudalabs/general_histogram.h"
 #include "common/io/integers.h"
 #include "common/io/open_values.h"
-#include "histogram/engine/job.h"
 
 namespace cudalabs::histogram {
 
@@ -32,7 +32,7 @@ class SampleSource {
     size_t fields = 1;
     std::optional<Batch> batch = Batch();  // Nothing at the end.
     size_t used = 0;                       // Values of the batch.
-    bool holds_floats = false;
+    bool is_float32 = false;
 
     size_t records_left();
   };
@@ -45,7 +45,7 @@ class SampleSource {
     std::vector<std::byte> chunk = {};
   };
 
-  bool holds_floats(size_t side) const { return sides_[side].input->holds_floats; }
+  bool is_float32(size_t side) const { return sides_[side].input->is_float32; }
   void match_shapes();
   void refuse_two_columns() const;
   template <class Sample>

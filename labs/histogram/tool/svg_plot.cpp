@@ -3,7 +3,8 @@
 #include <sstream>
 
 #include "common/errors.h"
-#include "common/io/utf8.h"
+#include "common/io/encodings.h"
+#include "common/utf8.h"
 #include "histogram/tool/picture.h"
 #include "histogram/tool/plots.h"
 
@@ -13,7 +14,7 @@ namespace {
 // The frame that holds the data, within a page of 880 by 560.
 constexpr double left = 100, top = 50, width = 640, height = 440;
 constexpr double right = left + width, bottom = top + height;
-constexpr int shades = 32;
+constexpr int shade_count = 32;
 
 std::string as_xml(std::string_view text) {
   std::string xml;
@@ -34,7 +35,7 @@ std::string as_xml(std::string_view text) {
 // From pale yellow through teal to dark blue: it darkens steadily, so it also reads in grey.
 std::string colour(int shade) {
   constexpr std::array<double, 3> stops[] = {{237, 240, 160}, {65, 182, 196}, {8, 29, 88}};
-  const double position = 2.0 * shade / shades;
+  const double position = 2.0 * shade / shade_count;
   const int stop = position < 1 ? 0 : 1;
   const auto mix = [&](int part) {
     return std::lround(std::lerp(stops[stop][part], stops[stop + 1][part], position - stop));
@@ -103,16 +104,17 @@ class Chart {
   }
 
   void draw_map() {
-    std::array<std::string, shades + 1> cells;  // One path for each shade keeps the file small.
+    std::array<std::string, shade_count + 1>
+        cells;  // One path for each shade keeps the file small.
     for (size_t row = 0; row < picture_.rows(); ++row) {
       for (size_t i = 0; i < picture_.columns(); ++i) {
         if (picture_.at(row, i) == 0) continue;
-        cells[std::lround(shades * picture_.strength(picture_.at(row, i)))] +=
+        cells[std::lround(shade_count * picture_.strength(picture_.at(row, i)))] +=
             box(x_of(i), y_of(row + 1), x_of(i + 1) - x_of(i), y_of(row) - y_of(row + 1));
       }
     }
-    constexpr double key_step = height / (shades + 1);
-    for (int shade = 0; shade <= shades; ++shade) {
+    constexpr double key_step = height / (shade_count + 1);
+    for (int shade = 0; shade <= shade_count; ++shade) {
       fill(cells[shade] + box(right + 16, bottom - (shade + 1) * key_step, 16, key_step),
            colour(shade));
     }

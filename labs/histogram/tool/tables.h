@@ -1,7 +1,7 @@
 // Writes a histogram's numbers.
 #pragma once
 
-#include "common/io/json.h"
+#include "common/cli/json.h"
 #include "common/io/output.h"
 #include "histogram/tool/result.h"
 

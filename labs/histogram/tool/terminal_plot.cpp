@@ -36,37 +36,38 @@ std::string bar(double length) {
 void draw_bars(std::ostream &out, const Result &result, bool logarithmic) {
   const Picture picture(result, 1, max_lines, logarithmic);
   const int count_width = static_cast<int>(std::to_string(picture.greatest()).size());
-  const size_t room = terminal_columns() - label_width - count_width - 4;
+  const size_t free_width = terminal_columns() - label_width - count_width - 4;
   out << result.columns.label << " (" << picture.legend() << ")\n";
   for (size_t cell = 0; cell < picture.columns(); ++cell) {
     const uint64_t count = picture.at(0, cell);
     out << std::setw(label_width) << edge_text(result.columns, cell * picture.column_bins()) << ' '
-        << std::setw(count_width) << count << " │" << bar(picture.strength(count) * room) << '\n';
+        << std::setw(count_width) << count << " │" << bar(picture.strength(count) * free_width)
+        << '\n';
   }
 }
 
 void draw_map(std::ostream &out, const Result &result, bool logarithmic) {
   constexpr const char *shades[] = {" ", "·", "░", "▒", "▓", "█"};
-  const size_t room = std::min<size_t>(terminal_columns() - label_width - 2, 2 * max_lines);
-  const Picture picture(result, max_lines, room, logarithmic);
-  const size_t cell_width = std::min<size_t>(room / picture.columns(), 4);
-  const size_t width = cell_width * picture.columns();
+  const size_t free_width = std::min<size_t>(terminal_columns() - label_width - 2, 2 * max_lines);
+  const Picture picture(result, max_lines, free_width, logarithmic);
+  const size_t cell_width = std::min<size_t>(free_width / picture.columns(), 4);
+  const size_t map_width = cell_width * picture.columns();
 
   out << result.rows.label << " (up) against " << result.columns.label << " (across)\n";
   for (size_t row = picture.rows(); row-- > 0;) {
     out << std::setw(label_width) << edge_text(result.rows, row * picture.row_bins()) << " │";
-    for (size_t x = 0; x < width; ++x) {
+    for (size_t x = 0; x < map_width; ++x) {
       out << shades[static_cast<size_t>(
           std::ceil(5 * picture.strength(picture.at(row, x / cell_width))))];
     }
     out << '\n';
   }
   out << std::string(label_width, ' ') << " └";
-  for (size_t x = 0; x < width; ++x) out << "─";
+  for (size_t x = 0; x < map_width; ++x) out << "─";
   const std::string low = edge_text(result.columns, 0);
   out << '\n'
       << std::string(label_width + 2, ' ') << low << ' '
-      << std::setw(static_cast<int>(width - std::min(width, low.size() + 1)))
+      << std::setw(static_cast<int>(map_width - std::min(map_width, low.size() + 1)))
       << edge_text(result.columns, result.columns.bins) << "\n·░▒▓█ up to " << picture.greatest()
       << " (" << picture.legend() << ")\n";
 }

@@ -10,12 +10,12 @@
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 
-#include "mode/ladder/rungs.h"
+#include "opt_mode.h"
 
-namespace cudalabs::mode {
+size_t opt_mode_workspace_bytes(size_t /*size*/) { return 0; }
 
-cudaError_t thrust_mode(const int32_t *values, size_t size, Mode *mode, void * /*workspace*/,
-                        size_t /*workspace_bytes*/, cudaStream_t stream) try {
+cudaError_t opt_mode(const int32_t *values, size_t size, Mode *mode, void * /*workspace*/,
+                     size_t /*workspace_bytes*/, cudaStream_t stream) try {
   const auto on_stream = thrust::cuda::par.on(stream);
   thrust::device_vector<int32_t> sorted(size);
   thrust::copy_n(on_stream, values, size, sorted.begin());
@@ -35,5 +35,3 @@ cudaError_t thrust_mode(const int32_t *values, size_t size, Mode *mode, void * /
 } catch (const thrust::system_error &error) {
   return static_cast<cudaError_t>(error.code().value());
 }
-
-}  // namespace cudalabs::mode

@@ -1,0 +1,81 @@
+// A core makes about one increment in memory a cycle, so count pairs of bytes and halve the
+// increments. Text has few different pairs, so their counters stay in the nearest cache. The vector
+// units skip runs of one byte, and fold the pairs into counts at the end.
+#include "charcount/library/cpu_charcount.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "charcount/ref_charcount.h"
+#include "common/cpu/simd.h"
+
+namespace {
+
+constexpr size_t group_bytes = 128;
+constexpr size_t bytes_worth_pairs = 128 << 10;
+constexpr size_t round_bytes = size_t{1} << 32;  // So many pairs fit 32-bit counters.
+constexpr size_t bytes_worth_threads = 1 << 20;
+
+// In a run, every increment would wait for the one before it.
+bool is_run(const uint8_t *group) {
+  if (std::memcmp(group, group + group_bytes - 8, 8) != 0) return false;
+  uint8_t differences = 0;
+  for (size_t i = 0; i < group_bytes; ++i) differences |= group[i] ^ group[0];
+  return differences == 0;
+}
+
+void add_pairs(const uint8_t *group, uint32_t *pairs) {
+#pragma GCC unroll 32
+  for (size_t i = 0; i < group_bytes; i += sizeof(uint32_t)) {
+    uint32_t two_pairs = 0;
+    std::memcpy(&two_pairs, group + i, sizeof two_pairs);
+    ++pairs[two_pairs & 0xffff];
+    ++pairs[two_pairs >> 16];
+  }
+}
+
+// A pair counts once for its row and once for its column.
+void fold_pairs(const uint32_t *pairs, uint64_t *counts) {
+  uint32_t columns[byte_values] = {};
+  for (size_t row = 0; row < byte_values; ++row) {
+    uint32_t sum = 0;
+    for (size_t column = 0; column < byte_values; ++column) {
+      sum += pairs[row * byte_values + column];
+      columns[column] += pairs[row * byte_values + column];
+    }
+    counts[row] += sum;
+  }
+  for (size_t column = 0; column < byte_values; ++column) counts[column] += columns[column];
+}
+
+void add_bytes(const uint8_t *text, size_t size, uint64_t *counts) {
+  size_t at = 0;
+  while (size - at >= bytes_worth_pairs) {
+    std::vector<uint32_t> pairs(byte_values * byte_values);
+    for (const size_t end = std::min(size, at + round_bytes); at + group_bytes <= end;
+         at += group_bytes) {
+      if (is_run(text + at)) {
+        counts[text[at]] += group_bytes;
+      } else {
+        add_pairs(text + at, pairs.data());
+      }
+    }
+    fold_pairs(pairs.data(), counts);
+  }
+  for (; at < size; ++at) ++counts[text[at]];
+}
+
+}  // namespace
+
+void cpu_charcount(const uint8_t *text, size_t size, uint64_t *counts) {
+  std::fill_n(counts, byte_values, 0);
+#pragma omp parallel if (size >= bytes_worth_threads) reduction(+ : counts[ : byte_values])
+  {
+    const size_t begin = size * omp_get_thread_num() / omp_get_num_threads();
+    const size_t end = size * (omp_get_thread_num() + 1) / omp_get_num_threads();
+    cudalabs::vectorized([&] { add_bytes(text + begin, end - begin, counts); });
+  }
+}

@@ -1,0 +1,150 @@
+#include "charcount/tool/file_counts.h"
+
+#include <mutex>
+
+#include "charcount/ref_charcount.h"
+#include "charcount/tool/utf8_count.h"
+#include "common/gpu/cuda_only.h"
+#include "common/io/chunk_runner.h"
+#include "common/io/chunk_stream.h"
+#include "common/io/tool.h"
+
+namespace cudalabs::charcount {
+namespace {
+
+// A character has up to 3 more bytes after its first. So a chunk counts those that start between
+// two margins of 3 bytes: it may have to look back into one, and ahead into the other.
+constexpr size_t margin = 3;
+
+size_t counted_begin(const Chunk &chunk) { return chunk.offset == 0 ? 0 : margin; }
+size_t counted_end(const Chunk &chunk) { return chunk.text.size() - (chunk.is_last ? 0 : margin); }
+
+void add_to(Counts &totals, std::span<const uint64_t> counts) {
+  for (size_t i = 0; i < counts.size(); ++i) totals[i] += counts[i];
+}
+
+// Each adds to its output. The sizes are the text's, and where the counted part begins and ends.
+cudaError_t add_characters_on_cpu(const Call &call) {
+  auto *counts = static_cast<uint64_t *>(call.output);
+  for_each_character(static_cast<const uint8_t *>(call.inputs[0]), call.sizes[0], call.sizes[1],
+                     call.sizes[2], [counts](uint32_t bin) { ++counts[bin]; });
+  return cudaSuccess;
+}
+
+cudaError_t add_characters_on_gpu(const Call &call) {
+  return CUDA_ONLY(add_characters)(static_cast<const uint8_t *>(call.inputs[0]), call.sizes[0],
+                                   call.sizes[1], call.sizes[2],
+                                   static_cast<uint64_t *>(call.output), call.stream);
+}
+
+// The reference for characters: decodes from the first byte to the last, on one thread.
+class SerialCharacters {
+ public:
+  void add(const Chunk &chunk) {
+    if (chunk.offset == 0) position_ = 0;
+    while (position_ < chunk.offset + counted_end(chunk)) {
+      const Text rest = chunk.text.subspan(position_ - chunk.offset);
+      const Utf8Character character = decode_utf8(rest.data(), rest.size());
+      ++totals_[character.valid ? character.code : invalid_sequence];
+      position_ += character.length;
+    }
+  }
+
+  const Counts &totals() const { return totals_; }
+
+ private:
+  Counts totals_ = Counts(character_bins);
+  uint64_t position_ = 0;
+};
+
+// Reads past a byte-order mark. For UTF-16, returns its decoder.
+std::optional<Utf16Decoder> take_byte_order_mark(InputFile &file) {
+  const std::string start(file.peek(4));
+  if (starts_as_utf32(start))
+    throw BadInput(file.name(), ": is UTF-32; save it as UTF-8 or UTF-16");
+  if (start.starts_with(utf8_byte_order_mark)) file.read(utf8_byte_order_mark.size());
+  const auto order = utf16_byte_order(start);
+  if (!order) return std::nullopt;
+  file.read(2);
+  return Utf16Decoder(*order);
+}
+
+}  // namespace
+
+Counts count_bytes_of(const std::vector<std::string> &paths, const Variant &variant, bool verify) {
+  const ChunkPlan plan(variant.backend, 0);
+  ChunkStream stream(plan);
+  std::vector<std::optional<ChunkRunner>> runners(plan.workers);
+  Counts totals(byte_values);
+  std::mutex totals_mutex;
+
+  const auto operands_of = [](Text text) {
+    return Operands{{std::as_bytes(text)}, {text.size()}, byte_values * sizeof(uint64_t)};
+  };
+  const auto count_chunk = [&](size_t worker, const Chunk &chunk) {
+    std::optional<ChunkRunner> &runner = runners[worker];
+    if (!runner) runner.emplace(variant, operands_of(stream.largest_chunk()));
+    runner->run(operands_of(chunk.text));
+    const auto counts = runner->output<uint64_t>(0, byte_values);
+    if (uint64_t gold[byte_values]; verify) {
+      ref_charcount(chunk.text.data(), chunk.text.size(), gold);
+      require_no_fault(first_difference<uint64_t>("the count of byte", counts, gold));
+    }
+    const std::scoped_lock lock(totals_mutex);
+    add_to(totals, counts);
+  };
+  for (const std::string &path : paths) {
+    InputFile file(path);
+    stream.run(file, {count_chunk});
+  }
+  return totals;
+}
+
+Counts count_characters_of(const std::vector<std::string> &paths, Backend backend, bool verify) {
+  constexpr size_t max_workers = 8;  // Each has 9 MB of counts.
+  ChunkPlan plan(backend, 2 * margin);
+  plan.workers = std::min(plan.workers, max_workers);
+  ChunkStream stream(plan);
+  const Variant variant{"the count of characters", backend,
+                        backend == Backend::cpu ? add_characters_on_cpu : add_characters_on_gpu};
+  std::vector<Counts> counts(plan.workers);
+  std::vector<std::optional<ChunkRunner>> runners(plan.workers);
+
+  ChunkHandlers handlers{[&](size_t worker, const Chunk &chunk) {
+    const auto operands_of = [&](Text text) {
+      return Operands{{std::as_bytes(text)},
+                      {text.size(), counted_begin(chunk), counted_end(chunk)},
+                      character_bins * sizeof(uint64_t)};
+    };
+    std::optional<ChunkRunner> &runner = runners[worker];
+    counts[worker].resize(character_bins);
+    if (!runner)
+      runner.emplace(variant, operands_of(stream.largest_chunk()), counts[worker].data());
+    runner->run(operands_of(chunk.text));
+    runner->wait();
+  }};
+  std::optional<SerialCharacters> reference;
+  if (verify) {
+    reference.emplace();
+    handlers.report = [&](size_t, const Chunk &chunk) {
+      reference->add(chunk);
+      return true;
+    };
+  }
+  for (const std::string &path : paths) {
+    InputFile file(path);
+    auto decoder = take_byte_order_mark(file);
+    stream.run(file, handlers, decoder ? &*decoder : nullptr);
+  }
+
+  Counts totals(character_bins);
+  for (std::optional<ChunkRunner> &runner : runners) {
+    if (runner) add_to(totals, runner->output<uint64_t>(0, character_bins));
+  }
+  if (verify) {
+    require_no_fault(first_difference<uint64_t>("the count of code", totals, reference->totals()));
+  }
+  return totals;
+}
+
+}  // namespace cudalabs::charcount

@@ -1,0 +1,86 @@
+#include "charcount/tool/run.h"
+
+#include <utility>
+
+#include "charcount/tool/file_counts.h"
+#include "charcount/tool/glyph.h"
+#include "charcount/tool/utf8_count.h"
+#include "common/io/output.h"
+#include "common/io/tool.h"
+
+namespace cudalabs::charcount {
+namespace {
+
+void count_invalid_as_replacement(Counts &counts) {
+  const uint64_t invalid = std::exchange(counts[invalid_sequence], 0);
+  counts[replacement_character] += invalid;
+  if (invalid == 0) return;
+  print_warning(count_of(invalid, "invalid sequence") +
+                " counted as U+FFFD; the text may be in another encoding than UTF-8");
+}
+
+// The values that occur: in order, or with `top` the most frequent first and ties in order.
+std::vector<uint32_t> values_to_list(const Counts &counts, std::optional<size_t> top) {
+  std::vector<uint32_t> values;
+  for (uint32_t value = 0; value < counts.size(); ++value) {
+    if (counts[value] > 0) values.push_back(value);
+  }
+  if (top) {
+    std::ranges::sort(values, {}, [&](uint32_t value) { return std::pair(~counts[value], value); });
+    values.resize(std::min(values.size(), *top));
+  }
+  return values;
+}
+
+Exit run_on_files(const Variants &variants, const Options &options) {
+  const std::vector<std::string> &paths = options.arguments;
+  if (paths.empty()) throw BadInput("run needs a FILE, or - for standard input");
+  const bool utf8 = options.has("utf8");
+  const bool verify = options.has("verify");
+  const auto top = options.integer("top", 1, INT64_MAX);
+  const Variant &variant = variant_for_files(variants, options);
+  if (utf8 && variant.backend == Backend::cuda && variant.name != "opt") {
+    throw BadInput("the variant ", variant.name, " counts only bytes, so it cannot serve --utf8");
+  }
+  Output output(options.text("output"), paths);
+
+  Counts counts = utf8 ? count_characters_of(paths, variant.backend, verify)
+                       : count_bytes_of(paths, variant, verify);
+  if (utf8) count_invalid_as_replacement(counts);
+
+  const bool json = options.has("json");
+  if (json)
+    output << json_report("charcount", variant.backend).add("utf8", utf8).opening()
+           << R"(, "counts": [)";
+  const char *separator = "";
+  for (const uint32_t value : values_to_list(counts, top)) {
+    const std::string glyph = utf8 ? character_glyph(value) : byte_glyph(value);
+    if (json) {
+      output << std::exchange(separator, ", ")
+             << JsonObject()
+                    .add("value", value)
+                    .add("glyph", glyph)
+                    .add("count", counts[value])
+                    .text();
+    } else {
+      output << (utf8 ? code_point_name(value) : std::to_string(value)) << '\t' << glyph << '\t'
+             << counts[value] << '\n';
+    }
+  }
+  if (json) output << "]}\n";
+  output.finish();
+  return Exit::ok;
+}
+
+}  // namespace
+
+Tool tool() {
+  const std::vector<Command> run = {Command::run};
+  const std::vector<Option> options = {
+      {"top", "K", run, "list only the K most frequent, in falling order"},
+      {"utf8", "", run, "count characters instead of bytes"},
+  };
+  return {run_on_files, "FILE...", "book.txt --utf8 --top 10", tool_options(options)};
+}
+
+}  // namespace cudalabs::charcount

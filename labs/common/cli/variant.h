@@ -1,0 +1,78 @@
+// A variant is one way to do a lab's job: the reference, the CPU path, a rung, a peer or the floor.
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "common/cli/json.h"
+#include "common/cli/options.h"
+#include "common/gpu/device.h"
+
+namespace cudalabs {
+
+using Bytes = std::span<const std::byte>;
+template <class T>
+std::span<const T> view_as(Bytes bytes) {
+  return {reinterpret_cast<const T *>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+using Sizes = std::array<size_t, 6>;  // What a call is told beside its pointers, such as a width.
+
+// What a call is about, in host memory.
+struct Operands {
+  std::vector<Bytes> inputs;
+  Sizes sizes;
+  size_t output_bytes;
+};
+
+// The arguments of one call. The pointers are to the memory of the variant's backend.
+struct Call {
+  Sizes sizes{};
+  std::array<const void *, 4> inputs{};
+  void *output = nullptr, *workspace = nullptr;
+  size_t workspace_bytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+enum class Backend { cpu, cuda };
+using Prepare = cudaError_t(void *workspace, size_t workspace_bytes, cudaStream_t);
+
+struct Variant {
+  std::string name;
+  Backend backend = Backend::cuda;
+  std::function<cudaError_t(const Call &)> run;
+  std::function<size_t(const Sizes &)> workspace_bytes = [](const Sizes &) { return 0; };
+  std::function<Prepare> prepare = [](auto...) { return cudaSuccess; };
+  bool is_floor = false;  // It does less than the job, so it is timed but has no result to check.
+};
+using Variants = std::vector<Variant>;
+
+// Of variants or of cases.
+std::string names_of(const auto &items) {
+  std::string names;
+  for (const auto &item : items) names += (names.empty() ? "" : ", ") + item.name;
+  return names;
+}
+template <class Named>
+const Named &find_named(const std::vector<Named> &items, std::string_view name, const char *kind) {
+  const auto found = std::ranges::find(items, name, &Named::name);
+  if (found != items.end()) return *found;
+  throw BadInput("unknown ", kind, " '", name, "'; choose from ", names_of(items));
+}
+
+// The members that every --json object starts with.
+inline JsonObject json_report(std::string_view lab, Backend backend) {
+  const bool on_gpu = backend == Backend::cuda;
+  JsonObject report = JsonObject().add("schema", 1).add("lab", lab);
+  report.add("backend", on_gpu ? "cuda" : "cpu");
+  return report.add("device", on_gpu ? gpu_name() : cpu_name());
+}
+
+// A lab's `run` command, which a handout lacks, and what --help says of it.
+struct Tool {
+  Exit (*run)(const Variants &, const Options &) = nullptr;
+  std::string arguments, example;
+  std::vector<Option> options;
+};
+
+}  // namespace cudalabs

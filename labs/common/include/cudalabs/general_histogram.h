@@ -1,0 +1,133 @@
+// Histograms of any size, of IDs or real numbers. <cudalabs/histogram.h> includes this.
+#ifndef CUDALABS_GENERAL_HISTOGRAM_H
+#define CUDALABS_GENERAL_HISTOGRAM_H
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "status.h"
+
+namespace cudalabs::histogram {
+
+constexpr size_t max_bins = size_t{1} << 24;  // In all.
+
+// An integer is a bin ID. A real number is placed in even bins.
+enum class SampleType { u8, u16, u32, f32, f64 };
+
+// Calls `work` with a zero of the C++ type that `type` stands for. All else that depends on the
+// type comes through here, so a new one that is left out is a compiler's warning.
+template <class Work>
+constexpr auto with_sample_type(SampleType type, const Work &work) -> decltype(work(0.0)) {
+  switch (type) {
+    case SampleType::u8:
+      return work(uint8_t{});
+    case SampleType::u16:
+      return work(uint16_t{});
+    case SampleType::u32:
+      return work(uint32_t{});
+    case SampleType::f32:
+      return work(float{});
+    case SampleType::f64:
+      return work(double{});
+  }
+  return decltype(work(0.0))();  // The value is not a SampleType, which find_flaw reports.
+}
+
+constexpr bool is_real(SampleType type) {
+  return with_sample_type(type, [](auto zero) { return !std::is_integral_v<decltype(zero)>; });
+}
+
+constexpr size_t sample_bytes(SampleType type) {
+  return with_sample_type(type, [](auto zero) { return sizeof zero; });
+}
+
+// `height` rows of `width` samples, which start `pitch` samples apart and span at most 500 GiB.
+struct Samples {
+  SampleType type = SampleType::u32;
+  const void *values = nullptr;
+  // With these, laid out alike, the histogram is joint: `values` pick the row and these the column.
+  const void *paired = nullptr;
+  size_t width = 0;
+  size_t height = 1;
+  size_t pitch = width;
+
+  size_t size() const { return height * width; }
+};
+
+// Real samples fall in the same bins as with NumPy 2's histogram and histogram2d. Each bin holds
+// its lower edge, and the last one its upper edge too.
+struct Axis {
+  uint32_t bins = 1;
+  double low = 0;
+  double high = 1;
+  // NumPy works out the edges in float when the range is float, as one taken from float samples is.
+  bool float_range = false;
+};
+
+// Bins are stored by rows. A histogram of one dimension has one row.
+struct Binning {
+  Axis columns;
+  Axis rows;
+  // With several rows and no paired samples, an ID is a uint32_t `column | row << row_shift`.
+  unsigned row_shift = 0;
+  // The caller promises that no sample would be rejected. A saturating count then stops reading
+  // once every bin is full.
+  bool all_valid = false;
+
+  size_t bins() const { return size_t{rows.bins} * columns.bins; }
+};
+
+// Samples that are in no bin. A pair counts once.
+struct Rejected {
+  uint64_t out_of_range;
+  uint64_t not_a_number;
+};
+
+// Give one of `exact` and `saturating`.
+struct Counts {
+  uint64_t *exact = nullptr;
+  uint8_t *saturating = nullptr;  // These stop at 255.
+  Rejected *rejected = nullptr;   // Optional.
+  bool accumulate = false;        // Add to all of these, instead of overwriting them.
+};
+
+// Null if the three make sense together, and otherwise what is wrong.
+const char *find_flaw(const Samples &samples, const Binning &binning, const Counts &counts);
+
+}  // namespace cudalabs::histogram
+
+namespace cudalabs {
+
+// Counts samples in host memory. One that fits no bin is counted apart.
+Status host_histogram(const histogram::Samples &samples, const histogram::Binning &binning,
+                      const histogram::Counts &counts, Where where = Where::best);
+
+}  // namespace cudalabs
+
+#if __has_include(<cuda_runtime_api.h>)
+#include <cuda_runtime_api.h>
+
+namespace cudalabs::histogram {
+
+// The device memory for calls with this many bins in all, and up to this many samples: 4 bytes a
+// bin, and with tens of thousands of bins or more, about 2 bytes a sample up to 300 MiB.
+size_t gpu_histogram_workspace_bytes(size_t bins, size_t samples);
+
+// Readies a workspace, once. It then serves every call that it is large enough for.
+cudaError_t gpu_histogram_prepare(void *workspace, size_t workspace_bytes, cudaStream_t stream);
+
+// Counts samples in device memory. One that fits no bin is counted apart.
+//
+// Every pointer is a device pointer. The workspace is aligned to 16 bytes, is prepared, and serves
+// one call at a time. Paired samples are read fastest when both arrays are aligned alike.
+//
+// The work is queued on `stream`, and the call does not wait for it. A flaw that find_flaw names,
+// or a short workspace, returns cudaErrorInvalidValue.
+cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const Counts &counts,
+                          void *workspace, size_t workspace_bytes, cudaStream_t stream);
+
+}  // namespace cudalabs::histogram
+#endif
+
+#endif  // CUDALABS_GENERAL_HISTOGRAM_H

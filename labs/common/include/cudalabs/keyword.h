@@ -1,0 +1,49 @@
+// What a search looks for, and where it puts what it finds.
+#ifndef CUDALABS_KEYWORD_H
+#define CUDALABS_KEYWORD_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cudalabs {
+
+struct Keyword {
+  static constexpr size_t max_size = size_t{1} << 20;
+
+  const uint8_t *bytes;
+  size_t size;               // From 1 to max_size.
+  bool ignore_case = false;  // Of the ASCII letters.
+
+  // Two bytes match when this makes them equal.
+  constexpr uint8_t fold(uint8_t byte) const {
+    return ignore_case && byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+  }
+
+  // Whether the keyword stands at `text`, which has at least `size` bytes left.
+  constexpr bool starts_at(const uint8_t *text) const {
+    for (size_t i = 0; i < size; ++i) {
+      if (fold(text[i]) != fold(bytes[i])) return false;
+    }
+    return true;
+  }
+
+  // At how many offsets of a text the keyword could start.
+  constexpr size_t places_in(size_t text_size) const {
+    return text_size < size ? 0 : text_size - size + 1;
+  }
+};
+
+struct Matches {
+  uint64_t *offsets;  // Gets the first `capacity` offsets, ascending. The rest of it is left alone.
+  size_t capacity;    // With 0, the search only counts, and `offsets` may be null.
+  uint64_t *total;    // Gets the number of matches, even when that is above the capacity.
+};
+
+}  // namespace cudalabs
+
+#ifndef CUDALABS_NO_GLOBAL_NAMES
+using cudalabs::Keyword;
+using cudalabs::Matches;
+#endif
+
+#endif  // CUDALABS_KEYWORD_H

@@ -1,0 +1,32 @@
+// Exact products of int32 matrices.
+#ifndef CUDALABS_MATMUL_H
+#define CUDALABS_MATMUL_H
+
+#include "product.h"
+#include "status.h"
+
+namespace cudalabs {
+
+// Computes a product in host memory, for any values and any shape with sides below 2^31.
+Status host_matmul(const Product &product, Where where = Where::best);
+
+}  // namespace cudalabs
+
+#if __has_include(<cuda_runtime_api.h>)
+#include <cuda_runtime_api.h>
+
+// The device memory that opt_matmul needs: about the size of A and B together, and never more than
+// twice the three matrices plus 32 MiB. It is not prepared in any way.
+size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k);
+
+// As host_matmul, but every pointer is a device pointer. It takes less time on small values, whose
+// range it finds itself. The workspace is aligned to 16 bytes, and serves one call at a time. It
+// may be null if no bytes are needed.
+//
+// The work is queued on `stream`, and the call does not wait for it. A null matrix, a leading
+// dimension below the length of a row or a short workspace returns cudaErrorInvalidValue.
+cudaError_t opt_matmul(const cudalabs::Product &product, void *workspace, size_t workspace_bytes,
+                       cudaStream_t stream);
+#endif
+
+#endif  // CUDALABS_MATMUL_H

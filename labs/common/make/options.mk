@@ -1,0 +1,30 @@
+# The settings that a handout does without: no nvcc, the host's sanitizers, and image libraries.
+
+ifeq ($(NVCC),)
+  CUDA_INCLUDES := -Ilabs/common/gpu/absent
+  ifeq ($(filter clean help format handout gradescope dist uninstall,$(MAKECMDGOALS)),)
+    $(info No nvcc: building the CPU paths alone. For the kernels, install the CUDA Toolkit from)
+    $(info https://developer.nvidia.com/cuda-downloads, or on a cluster try `module load cuda`.)
+  endif
+endif
+
+ifneq ($(call is_on,$(asan)),)
+  OPTIMIZE := -O1 -g1 -D_GLIBCXX_ASSERTIONS
+  SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+  export ASAN_OPTIONS ?= protect_shadow_gap=0:allocator_may_return_null=1
+endif
+
+INCLUDES += $(SHARED_KIB:%=-DSHARED_KIB=%)
+
+# Image formats are read when their libraries are installed.
+has_header = $(shell echo | $(CC) $(CPPFLAGS) -E -include stdio.h -include $1 - >/dev/null 2>&1 && echo yes)
+ifneq ($(call has_header,png.h),)
+  INCLUDES += -DHAVE_LIBPNG
+  IMAGE_LIBS += -lpng
+endif
+ifneq ($(call has_header,jpeglib.h),)
+  INCLUDES += -DHAVE_LIBJPEG
+  IMAGE_LIBS += -ljpeg
+endif
+
+PYTHON ?= python3

@@ -1,0 +1,104 @@
+// The inputs of `check` and `bench`. Each named one is a way that histograms go wrong.
+#include "histogram/harness/lab.h"
+
+namespace cudalabs::histogram {
+namespace {
+
+// ID number `i`, counted row by row, is `draw(random, i)`.
+Maker drawn(size_t height, size_t width, const std::function<uint32_t(Random &, size_t)> &draw) {
+  return [=](Random &random) {
+    const Grid grid{height, width};
+    for (size_t y = 0, i = 0; y < height; ++y) {
+      for (uint32_t &id : grid.row(y)) id = draw(random, i++);
+    }
+    return problem_of(grid);
+  };
+}
+
+Maker constant(size_t height, size_t width, uint32_t id) {
+  return drawn(height, width, [id](Random &, size_t) { return id; });
+}
+
+Maker revealing(size_t height, size_t width, size_t pitch, size_t first_column = 0) {
+  return [=](Random &random) {
+    return problem_of(revealing_lost_counts({height, width, pitch}, random), {}, first_column);
+  };
+}
+
+Case roll_over(size_t fives) {
+  const auto draw = [fives](Random &, size_t i) { return i < fives ? 5 : 6; };
+  return {concat("roll-over-", fives), Size::quick, drawn(1, fives + 1, draw)};
+}
+
+Maker classic_walk(size_t copies, bool any_seed = false) {
+  return [=](Random &random) {
+    const Grid one = classic_input(INPUT_HEIGHT, INPUT_WIDTH, any_seed ? random.below(1 << 30) : 0);
+    const Grid stack{copies * one.height, one.width};
+    for (size_t i = 0; i < copies; ++i) std::ranges::copy(one.ids(), stack.rows()[i * one.height]);
+    return problem_of(stack);
+  };
+}
+
+uint32_t any_bin(Random &random, size_t /*i*/) { return random.below(bin_count); }
+// In a plain table in shared memory, these all fall in the same bank.
+uint32_t multiple_of_32(Random &random, size_t /*i*/) { return 32 * random.below(bin_count / 32); }
+// Only the very last of 70 million IDs is in the last bin, so no variant may stop early.
+uint32_t last_bin_late(Random &random, size_t i) {
+  return i + 1 < 70'000'000 ? random.below(bin_count - 1) : bin_count - 1;
+}
+
+}  // namespace
+
+Grid revealing_lost_counts(Grid grid, Random &random) {
+  const uint32_t background = random.below(bin_count);
+  for (size_t y = 0; y < grid.height; ++y) std::ranges::fill(grid.row(y), background);
+  for (size_t i = 0; i < std::min(100 * bin_count, 4 * grid.height * grid.width); ++i) {
+    const size_t y = random.below(grid.height), x = random.below(grid.width);
+    grid.row(y)[x] = random.below(bin_count);
+  }
+  return grid;
+}
+
+std::vector<Case> cases() {
+  using enum Size;
+  const size_t height = INPUT_HEIGHT, width = INPUT_WIDTH, pitch = padded_pitch(width);
+  return {
+      {"empty", quick, constant(0, 0, 0)},
+      {"no-columns", quick, constant(5, 0, 0)},
+      {"one-id", quick, constant(1, 1, bin_count - 1)},
+      roll_over(254),
+      roll_over(255),
+      roll_over(256),
+      roll_over(257),
+      roll_over(65536),
+      roll_over(65537),
+      {"padding", quick, constant(2, 3, 7)},
+      {"each-bin-once", quick, drawn(1, bin_count, [](Random &, size_t i) { return i; })},
+      {"misaligned", quick, revealing(10, 10, 128, 1)},
+      {"odd-pitch", quick, revealing(67, 1001, 1003, 3)},
+      {"no-padding", quick, revealing(301, 299, 299, 2)},
+      {"one-column", quick, revealing(70001, 1, 3)},
+      {"hidden-counts", quick, revealing(700, width, pitch)},
+      {"hidden-counts-large", full, revealing(height, width, pitch)},
+      {"classic", full, classic_walk(1)},
+      {"uniform", full, drawn(height, width, last_bin_late)},
+      {"constant", full, constant(height, width, bin_count / 2)},
+      {"one-bank", full, drawn(height, width, multiple_of_32)},
+      {"classic-1g", huge, classic_walk(16)},
+      {"full-but-one", full, drawn(7000, 10'000, last_bin_late)},
+      {"all-saturate", full, drawn(7000, 10'000, any_bin)},
+      {"all-saturate-1g", huge, drawn(16 * height, width, any_bin)},
+      {"misaligned-large", huge, revealing(height, 3983, 4097, 1)},
+      {graded_case, huge, classic_walk(1, /*any_seed=*/true)},
+  };
+}
+
+Problem random_problem(Random &random) {
+  const unsigned width_bits = 1 + random.below(17);
+  const size_t width = random.below(1U << width_bits) + 1;
+  const size_t height = random.size(21 - width_bits) + 1;
+  const size_t pitch = random.below(3) == 0 ? padded_pitch(width) : width + random.below(9);
+  return revealing(height, width, pitch, /*first_column=*/random.below(8))(random);
+}
+
+}  // namespace cudalabs::histogram

@@ -1,0 +1,67 @@
+// The exercise: how a result is judged, and what is timed beside it.
+#include "common/harness/machine.h"
+#include "histogram/harness/lab.h"
+
+namespace cudalabs::histogram {
+// Tells the usual mistakes apart by the wrong bins that they give.
+static std::string diagnosis(const Grid &grid, std::span<const uint8_t> bins) {
+  // The counts of the first `width` IDs of each row, up to `size` in all, modulo `limit`.
+  const auto counts = [&](size_t width, size_t size, uint64_t limit = UINT64_MAX) {
+    std::vector<uint64_t> totals(bin_count);
+    for (size_t y = 0; y < grid.height && y * width < size; ++y) {
+      for (const uint32_t id : grid.row(y).first(std::min(width, size - y * width))) ++totals[id];
+    }
+    for (uint64_t &total : totals) total = std::min<uint64_t>(total % limit, UINT8_MAX);
+    return totals;
+  };
+  const auto fits = [&](auto... how) { return std::ranges::equal(bins, counts(how...)); };
+  const size_t width = grid.width, size = grid.height * width;
+  if (fits(width, size, 1 << 8) || fits(width, size, 1 << 16))
+    return ": a counter rolled over, where it should have stopped at 255";
+  const std::vector<uint64_t> gold = counts(width, size);
+  if (!std::equal(bins.begin() + 1, bins.end(), gold.begin() + 1, std::less_equal())) return "";
+  if (bins[0] > gold[0]) {
+    return ": the padding, which is zeros, was probably counted; rows are `pitch` IDs apart, and "
+           "only `width` of those are input";
+  }
+  for (const size_t step : {4, 32, 128, 256, 512, 1024}) {
+    if (fits(width - width % step, size) || fits(width, size - size % step))
+      return ": a tail was probably lost, the last IDs that do not fill a whole vector or block";
+  }
+  return ": counts were lost. Is every addition atomic? Is a barrier missing? Are counters that "
+         "blocks share cleared before the counting kernel starts, not inside it?";
+}
+
+Problem problem_of(const Grid &grid, std::vector<uint8_t> gold_bins, size_t first_column) {
+  const size_t height = grid.height, width = grid.width, pitch = grid.pitch;
+  if (gold_bins.empty()) {
+    gold_bins.resize(bin_count);
+    ref_2dhisto(grid.rows(), height, width, gold_bins.data());
+  }
+  const auto find_fault = [=](Bytes output) {
+    const Fault fault = first_difference<uint8_t>("bin", view_as<uint8_t>(output), gold_bins);
+    return fault ? *fault + diagnosis(grid, view_as<uint8_t>(output)) : fault;
+  };
+  const auto with_other_data = [=](Random &random) {
+    return problem_of(revealing_lost_counts({height, width, pitch}, random), {}, first_column);
+  };
+  const Operands operands{{std::as_bytes(grid.ids())}, {height, width, pitch}, bin_count};
+  return {operands, 4 * height * width, find_fault, with_other_data, {4 * first_column}};
+}
+
+Lab exercise() {
+  const auto read = [](const Call &call) {
+    const Sizes &of = call.sizes;
+    return read_floor(call.inputs[0], of[0], 4 * of[1], 4 * of[2], call.output, call.stream);
+  };
+  return {.name = "histogram",
+          .summary = "Counts a 2D array of bin IDs into bins that stop at 255.",
+          .function_suffix = "2dhisto",
+          .options = {{"width", "N", {Command::classic}, "IDs in an input row (default: 3984)"},
+                      {"height", "N", {Command::classic}, "rows of the input (default: 4096)"}},
+          .variants = {on_gpu(), {.name = "read", .run = read, .is_floor = true}},
+          .cases = cases(),
+          .random_problem = random_problem};
+}
+
+}  // namespace cudalabs::histogram

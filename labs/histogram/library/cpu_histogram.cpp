@@ -1,0 +1,86 @@
+// Each thread counts into a table of its own. With many bins and few samples such tables would cost
+// more than they save, and one thread counts straight into the result.
+#include "histogram/library/cpu_histogram.h"
+
+#include <omp.h>
+
+#include <vector>
+
+#include "histogram/library/binners.h"
+#include "histogram/library/rounds.h"
+
+namespace cudalabs::histogram {
+namespace {
+
+constexpr size_t samples_worth_a_thread = 1 << 16;
+constexpr size_t table_budget_bytes = 64 << 20;
+
+void add_to(const Counts &counts, size_t bins, size_t slot, uint64_t count) {
+  if (slot >= bins) {
+    if (counts.rejected == nullptr) return;
+    (slot == bins ? counts.rejected->out_of_range : counts.rejected->not_a_number) += count;
+  } else if (counts.exact != nullptr) {
+    counts.exact[slot] += count;
+  } else {
+    counts.saturating[slot] = std::min<uint64_t>(counts.saturating[slot] + count, UINT8_MAX);
+  }
+}
+
+// Calls `add` with the slot of each sample from number `begin` up to `end`.
+template <class Binner, class Add>
+void for_each_slot(Binner binner, SampleRows samples, size_t begin, size_t end, Add add) {
+  while (begin < end) {
+    const size_t column = begin % samples.width;
+    const size_t first = begin / samples.width * samples.pitch + column;
+    const size_t length = std::min(samples.width - column, end - begin);
+    for (size_t i = first; i < first + length; ++i) add(slot_at(binner, samples, i));
+    begin += length;
+  }
+}
+
+template <class Binner>
+void count_round(const Binner &binner, const Samples &round, size_t bins, const Counts &counts) {
+  const size_t slots = bins + reject_slots;
+  const size_t threads =
+      std::min<size_t>({round.size() / std::max(samples_worth_a_thread, 2 * slots),
+                        table_budget_bytes / (slots * sizeof(uint32_t)),
+                        static_cast<size_t>(omp_get_max_threads())});
+  if (threads <= 1) {
+    for_each_slot(binner, rows_of(round), 0, round.size(),
+                  [=](size_t slot) { add_to(counts, bins, slot, 1); });
+    return;
+  }
+#pragma omp parallel for num_threads(threads)
+  for (size_t part = 0; part < threads; ++part) {
+    std::vector<uint32_t> table(slots);
+    for_each_slot(binner, rows_of(round), round.size() * part / threads,
+                  round.size() * (part + 1) / threads,
+                  [counters = table.data()](size_t slot) { ++counters[slot]; });
+#pragma omp critical
+    for (size_t slot = 0; slot < slots; ++slot) add_to(counts, bins, slot, table[slot]);
+  }
+}
+
+}  // namespace
+
+bool cpu_histogram(const Samples &samples, const Binning &binning, const Counts &counts) {
+  if (find_flaw(samples, binning, counts) != nullptr) return false;
+  const size_t bins = binning.bins();
+  if (!counts.accumulate) {
+    if (counts.exact != nullptr) std::fill_n(counts.exact, bins, 0);
+    if (counts.saturating != nullptr) std::fill_n(counts.saturating, bins, 0);
+    if (counts.rejected != nullptr) *counts.rejected = {};
+  }
+  for (Rounds rounds(samples, binning, counts, INT32_MAX); !rounds.done();) {
+    const Samples round = rounds.next();
+    with_binner(round, binning,
+                [&](const auto &binner) { count_round(binner, round, bins, counts); });
+    const auto is_full = [](uint8_t count) { return count == UINT8_MAX; };
+    if (may_stop_early(binning, counts) &&
+        std::all_of(counts.saturating, counts.saturating + bins, is_full))
+      break;
+  }
+  return true;
+}
+
+}  // namespace cudalabs::histogram

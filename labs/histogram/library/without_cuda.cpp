@@ -1,0 +1,21 @@
+// In a build without nvcc, these take the place of the entry points.
+#include "common/include/cudalabs/general_histogram.h"
+#include "opt_2dhisto.h"
+
+#ifdef CUDA_IS_ABSENT
+size_t opt_2dhisto_workspace_bytes() { return 0; }
+cudaError_t opt_2dhisto_prepare(void *, size_t, cudaStream_t) { return cudaErrorNoDevice; }
+cudaError_t opt_2dhisto(const uint32_t *, size_t, size_t, size_t, uint8_t *, void *, size_t,
+                        cudaStream_t) {
+  return cudaErrorNoDevice;
+}
+
+namespace cudalabs::histogram {
+size_t gpu_histogram_workspace_bytes(size_t, size_t) { return 0; }
+cudaError_t gpu_histogram_prepare(void *, size_t, cudaStream_t) { return cudaErrorNoDevice; }
+cudaError_t gpu_histogram(const Samples &, const Binning &, const Counts &, void *, size_t,
+                          cudaStream_t) {
+  return cudaErrorNoDevice;
+}
+}  // namespace cudalabs::histogram
+#endif

@@ -1,7 +1,0 @@
-// Exact int32 matrix products on the CPU's cores and vector units.
-#pragma once
-
-#include "matmul/product.h"
-
-// As opt_matmul, on host memory.
-void cpu_matmul(const Product &product);

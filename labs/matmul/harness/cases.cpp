@@ -1,0 +1,95 @@
+// The inputs of `check` and `bench`. Each named one is a way that products go wrong.
+#include "matmul/harness/lab.h"
+
+namespace cudalabs::matmul {
+namespace {
+
+struct Layout {
+  size_t m, n, k;
+  size_t padding = 0;  // After each row of all three matrices.
+  size_t misalignment = 0;
+};
+
+using Fill = std::function<void(Matrix &, Random &)>;
+
+Maker filled(Layout layout, const Fill &fill_a, const Fill &fill_b) {
+  return [=](Random &random) {
+    Matrix a(layout.m, layout.k, layout.padding);
+    Matrix b(layout.k, layout.n, layout.padding);
+    fill_a(a, random);
+    fill_b(b, random);
+    return problem_of(std::move(a), std::move(b), {}, layout.padding, layout.misalignment);
+  };
+}
+
+Fill within(ValueRange range) {
+  return [range](Matrix &matrix, Random &random) { matrix.fill(range, random); };
+}
+
+Maker drawn(Layout layout, ValueRange range = any_value) {
+  return filled(layout, within(range), within(range));
+}
+
+Maker square(size_t side, ValueRange range) { return drawn({side, side, side}, range); }
+
+// Small values, and one that needs more digits in the last place that anyone would look.
+Fill with_outlier(int32_t outlier) {
+  return [outlier](Matrix &matrix, Random &random) {
+    matrix.fill(small_values, random);
+    matrix.values.back() = outlier;
+  };
+}
+
+Case digit_boundary(int32_t value) {
+  return {concat("boundary", value < 0 ? "-minus-" : "-", std::abs(int64_t{value})), Size::quick,
+          filled({129, 65, 129}, with_outlier(value), with_outlier(value))};
+}
+
+}  // namespace
+
+std::vector<Case> cases() {
+  using enum Size;
+  return {
+      {"no-rows", quick, drawn({0, 3, 3})},
+      {"no-terms", quick, drawn({3, 5, 0, 1})},
+      {"through-floats", quick, drawn({1, 1, 1}, {4097, 4097})},
+      {"off-tile", quick, drawn({15, 17, 33})},
+      {"off-tile-513", quick, drawn({513, 33, 257})},
+      {"one-row", quick, drawn({1, 513, 17})},
+      {"one-column", quick, drawn({513, 1, 15})},
+      {"leading-dimensions", quick, drawn({130, 259, 131, 3, 4})},
+      digit_boundary(127),
+      digit_boundary(128),
+      digit_boundary(-128),
+      digit_boundary(-129),
+      digit_boundary(32639),
+      digit_boundary(32640),
+      digit_boundary(INT32_MAX),
+      digit_boundary(INT32_MIN),
+      {"unequal-digits", quick, filled({140, 300, 200}, within({-9, 9}), within({-40000, 40000}))},
+      {"shared-k", quick, drawn({70, 33, 2100, 1})},
+      {"long-k-outlier", full, filled({65, 5, 22'000}, with_outlier(1 << 20), with_outlier(-300))},
+      {"long-k-wraps", full, drawn({3, 2, 140'000}, {-128, -128})},
+      {"many-tiles", full, drawn({2305, 2049, 129})},
+      {"512-small", full, square(512, small_values)},
+      {"512-full", full, square(512, any_value)},
+      {"1024-full", huge, square(1024, any_value)},
+      {"4096-small", huge, square(4096, small_values)},
+      {"4096-full", huge, square(4096, any_value)},
+      {"4097-full", huge, square(4097, any_value)},
+      {graded_case, huge, square(2048, any_value)},
+  };
+}
+
+Problem random_problem(Random &random) {
+  const auto side = [&] { return size_t{1} + random.below(random.below(3) == 0 ? 40 : 300); };
+  const auto fill = [&] {
+    const int32_t high = INT32_MAX >> random.below(31);
+    return random.below(4) == 0 ? with_outlier(high) : within({-high - 1, high});
+  };
+  const Layout layout{side(), side(), side(), random.below(4), 4 * random.below(4)};
+  const Fill fill_a = fill();
+  return filled(layout, fill_a, fill())(random);
+}
+
+}  // namespace cudalabs::matmul

@@ -1,0 +1,168 @@
+// Reads A and B once, finding their range and writing their digits in the same pass.
+//
+// A block cannot know how many digits the whole matrix will need, so it writes those that its own
+// patch needs. Afterwards, any patch that turns out to be short gets zeros for the rest.
+#include "matmul/library/digits.cuh"
+
+#include "matmul/library/schedule.cuh"
+
+namespace cudalabs::matmul {
+namespace {
+
+constexpr unsigned threads = 256;
+constexpr unsigned patch_bytes = patch_rows * slice_bytes;
+constexpr unsigned row_words = slice_bytes / 4;
+constexpr unsigned thread_words = patch_rows * row_words / threads;
+
+// Adding 128 to each byte makes the carries, and the flip takes it off again: the bytes of the
+// result are the value's digits, from -128 to 127.
+__device__ uint32_t signed_digits(uint32_t value) { return (value + 0x80808080) ^ 0x80808080; }
+
+// Digit number `digit` of each of four values.
+__device__ uint32_t gather_digit(const uint32_t (&values)[4], unsigned digit) {
+  const unsigned pick = digit * 0x11 + 0x40;
+  return __byte_perm(__byte_perm(values[0], values[1], pick),
+                     __byte_perm(values[2], values[3], pick), 0x5410);
+}
+
+__device__ unsigned digits_in_block(uint32_t all_bits) {
+  unsigned digits = 1;
+  while (digits < max_digits && __syncthreads_or(all_bits >> 8 * digits != 0)) ++digits;
+  return digits;
+}
+
+struct Patch {
+  __device__ Patch(const DigitPlanes &planes, unsigned number)
+      : slice(number / (planes.rows / patch_rows)),
+        first_row(number % (planes.rows / patch_rows) * patch_rows) {}
+  unsigned slice, first_row;
+};
+
+// The order along K is free, as long as A and B agree. Word w of a row takes elements w, w + 32,
+// w + 64 and w + 96, so that a warp's loads are side by side in A and in B, whatever the alignment.
+template <bool IsB>
+__device__ void split_patch(const Product &product, const DigitPlanes &planes, unsigned number,
+                            bool write_all, int8_t (*staged)[patch_bytes]) {
+  const Patch patch(planes, number);
+  const auto row_of = [](unsigned i) {
+    return IsB ? threadIdx.x % patch_rows : threadIdx.x / row_words + i * (threads / row_words);
+  };
+  const auto word_of = [](unsigned i) {
+    return IsB ? threadIdx.x / patch_rows + i * (threads / patch_rows) : threadIdx.x % row_words;
+  };
+
+  // Distances in memory, and how much of the patch lies inside the matrix.
+  const size_t row_step = IsB ? 1 : product.lda;
+  const size_t k_step = IsB ? product.ldb : 1;
+  const size_t first_k = size_t{patch.slice} * slice_bytes;
+  const int32_t *corner =
+      (IsB ? product.b : product.a) + patch.first_row * row_step + first_k * k_step;
+  const auto rows_left = static_cast<int>((IsB ? product.n : product.m) - patch.first_row);
+  const auto k_left = static_cast<int>(product.k - first_k);
+
+  uint32_t values[thread_words][4];
+#pragma unroll
+  for (unsigned i = 0; i < thread_words; ++i) {
+#pragma unroll
+    for (unsigned j = 0; j < 4; ++j) {
+      const int row = row_of(i);
+      const int k = word_of(i) + j * row_words;
+      values[i][j] =
+          row < rows_left && k < k_left ? __ldg(corner + row * row_step + k * k_step) : 0;
+    }
+  }
+  uint32_t all_bits = 0;
+#pragma unroll
+  for (auto &word : values) {
+#pragma unroll
+    for (uint32_t &value : word) all_bits |= value = signed_digits(value);
+  }
+  const unsigned needed = digits_in_block(all_bits);
+  if (threadIdx.x == 0) planes.patch_digits[number] = needed;
+
+  // Through shared memory, so that the stores to global memory are wide and side by side.
+  for (unsigned digit = 0; digit < (write_all ? max_digits : needed); ++digit) {
+    int8_t *stage = staged[digit % 2];
+#pragma unroll
+    for (unsigned i = 0; i < thread_words; ++i) {
+      *reinterpret_cast<uint32_t *>(stage + swizzled(row_of(i), 4 * word_of(i))) =
+          gather_digit(values[i], digit);
+    }
+    __syncthreads();
+    auto *to = reinterpret_cast<uint4 *>(planes.at(digit, patch.slice, patch.first_row));
+#pragma unroll
+    for (unsigned i = 0; i < patch_bytes / sizeof(uint4); i += threads) {
+      to[i + threadIdx.x] = reinterpret_cast<const uint4 *>(stage)[i + threadIdx.x];
+    }
+  }
+}
+
+__global__ void __launch_bounds__(threads, 4)
+    split(Product product, Digits digits, Schedule schedule) {
+  __shared__ alignas(uint4) int8_t staged[2][patch_bytes];
+  const unsigned a_patches = digits.a.patches();
+  const unsigned patches = a_patches + digits.b.patches();
+  if (blockIdx.x < a_patches) {
+    split_patch<false>(product, digits.a, blockIdx.x, digits.is_small(), staged);
+  } else if (blockIdx.x < patches) {
+    split_patch<true>(product, digits.b, blockIdx.x - a_patches, digits.is_small(), staged);
+  } else {
+    schedule.clear(product, blockIdx.x - patches);
+  }
+}
+
+// Row 0 of the grid serves A, and row 1 B. Every block finds the range, and then checks its share
+// of the patches, one to a warp.
+__global__ void __launch_bounds__(threads) complete_digits(Digits digits) {
+  const DigitPlanes planes = blockIdx.y == 0 ? digits.a : digits.b;
+  const unsigned most_here = Digits::most_digits(planes, threadIdx.x, threads);
+  const unsigned needed = digits_in_block(1U << 8 * (most_here - 1));
+  if (grid_thread() == 0) (blockIdx.y == 0 ? digits.counts->a : digits.counts->b) = needed;
+
+  const unsigned lane = threadIdx.x % warp_size;
+  for (size_t number = grid_thread() / warp_size; number < planes.patches();
+       number += grid_size() / warp_size) {
+    const Patch patch(planes, number);
+    for (unsigned digit = planes.patch_digits[number]; digit < needed; ++digit) {
+      auto *to = reinterpret_cast<uint4 *>(planes.at(digit, patch.slice, patch.first_row));
+      for (unsigned i = lane; i < patch_bytes / sizeof(uint4); i += warp_size) to[i] = uint4{};
+    }
+  }
+}
+
+DigitPlanes shape_of(size_t rows, size_t k, unsigned tile) {
+  return {nullptr, nullptr, static_cast<unsigned>(round_up(std::max<size_t>(rows, 1), tile)),
+          static_cast<unsigned>(ceil_div(std::max<size_t>(k, 1), slice_bytes))};
+}
+
+size_t plane_bytes(const DigitPlanes &planes) {
+  return planes.patches() * patch_bytes * max_digits;
+}
+
+}  // namespace
+
+size_t Digits::bytes(size_t m, size_t n, size_t k, unsigned tile) {
+  const DigitPlanes a = shape_of(m, k, tile);
+  const DigitPlanes b = shape_of(n, k, tile);
+  return plane_bytes(a) + plane_bytes(b) + sizeof(DigitCounts) + a.patches() + b.patches();
+}
+
+Digits::Digits(void *workspace, const Product &product, unsigned tile)
+    : a(shape_of(product.m, product.k, tile)), b(shape_of(product.n, product.k, tile)) {
+  a.bytes = static_cast<int8_t *>(workspace);
+  b.bytes = a.bytes + plane_bytes(a);
+  counts = reinterpret_cast<DigitCounts *>(b.bytes + plane_bytes(b));
+  a.patch_digits = reinterpret_cast<uint8_t *>(counts + 1);
+  b.patch_digits = a.patch_digits + a.patches();
+}
+
+cudaError_t split_into_digits(const Product &product, const Digits &digits,
+                              const Schedule &schedule, cudaStream_t stream) {
+  const unsigned blocks = digits.a.patches() + digits.b.patches() + schedule.clearing_blocks();
+  split<<<blocks, threads, 0, stream>>>(product, digits, schedule);
+  if (!digits.is_small())
+    complete_digits<<<dim3(multiprocessor_count(), 2), threads, 0, stream>>>(digits);
+  return cudaGetLastError();
+}
+
+}  // namespace cudalabs::matmul

@@ -1,0 +1,138 @@
+// The digit products with `mma`, the warp-wide instruction that every tensor core has.
+//
+// A block of four warps owns 64 by 64 of C. It copies slices into shared memory two steps ahead of
+// the one that it multiplies.
+#include <cuda_pipeline.h>
+
+#include "matmul/library/multiply.cuh"
+#include "matmul/library/schedule.cuh"
+
+namespace cudalabs::matmul {
+namespace {
+
+constexpr unsigned tile = mma_tile;
+constexpr unsigned warp_tile = 32;
+constexpr unsigned threads = (tile / warp_tile) * (tile / warp_tile) * warp_size;
+constexpr unsigned stages = 3;
+constexpr unsigned resident = 4;  // Blocks to a multiprocessor, where shared memory allows.
+
+// The instruction works on groups of 8 rows. Four lanes share a row of A, of B or of the sums.
+constexpr unsigned groups = warp_tile / 8;
+using Sums = uint32_t[groups][groups][2];
+
+struct Stage {
+  alignas(uint4) int8_t a[tile * slice_bytes];
+  alignas(uint4) int8_t b[tile * slice_bytes];
+};
+
+// Adds 16 by 32 of A times 32 by 8 of B to the sums of two groups of rows. The sums wrap.
+__device__ void mma(uint32_t (&upper)[2], uint32_t (&lower)[2], uint2 a_upper, uint2 a_lower,
+                    uint2 b) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
+      "%9}, {%0, %1, %2, %3};"
+      : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])
+      : "r"(a_upper.x), "r"(a_lower.x), "r"(a_upper.y), "r"(a_lower.y), "r"(b.x), "r"(b.y));
+#else
+  const auto quarter = [](uint32_t (&sums)[2], uint32_t a_word, uint32_t b_word) {
+    asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+r"(sums[0]), "+r"(sums[1])
+        : "r"(a_word), "r"(b_word));
+  };
+  quarter(upper, a_upper.x, b.x);
+  quarter(lower, a_lower.x, b.x);
+  quarter(upper, a_upper.y, b.y);
+  quarter(lower, a_lower.y, b.y);
+#endif
+}
+
+// `a_row` and `b_row` are this lane's first rows. The order along K is free, so each lane simply
+// takes 32 bytes of its rows.
+__device__ void multiply_stage(const Stage &stage, unsigned a_row, unsigned b_row, Sums &sums) {
+#pragma unroll
+  for (unsigned half = 0; half < 2; ++half) {
+    const unsigned byte = threadIdx.x % 4 * 32 + half * 16;
+    uint4 a[groups], b[groups];
+#pragma unroll
+    for (unsigned i = 0; i < groups; ++i) {
+      a[i] = *reinterpret_cast<const uint4 *>(stage.a + swizzled(a_row + 8 * i, byte));
+      b[i] = *reinterpret_cast<const uint4 *>(stage.b + swizzled(b_row + 8 * i, byte));
+    }
+#pragma unroll
+    for (unsigned i = 0; i < groups; i += 2) {
+#pragma unroll
+      for (unsigned j = 0; j < groups; ++j) {
+        mma(sums[i][j], sums[i + 1][j], {a[i].x, a[i].y}, {a[i + 1].x, a[i + 1].y},
+            {b[j].x, b[j].y});
+        mma(sums[i][j], sums[i + 1][j], {a[i].z, a[i].w}, {a[i + 1].z, a[i + 1].w},
+            {b[j].z, b[j].w});
+      }
+    }
+  }
+}
+
+__device__ void start_copy(int8_t *to, const int8_t *from) {
+#pragma unroll
+  for (unsigned start = 0; start < tile * slice_bytes; start += threads * sizeof(uint4)) {
+    const unsigned at = start + threadIdx.x * sizeof(uint4);
+    __pipeline_memcpy_async(to + at, from + at, sizeof(uint4));
+  }
+}
+
+__device__ void move_up_a_digit(Sums &sums) {
+#pragma unroll
+  for (unsigned i = 0; i < groups * groups * 2; ++i)
+    sums[i / 2 / groups][i / 2 % groups][i % 2] <<= 8;
+}
+
+__global__ void __launch_bounds__(threads, resident)
+    multiply(Product product, Digits digits, Schedule schedule) {
+  __shared__ Stage ring[stages];
+  const DigitCounts needed = digits.needed();
+  const WorkTile work = schedule.work_tile(blockIdx.x, needed);
+  if (work.is_empty()) return;
+  Steps steps(needed, work);
+
+  Steps copies = steps;
+  const auto copy_next_into = [&](Stage &stage) {
+    if (!copies.done()) {
+      start_copy(stage.a, copies.a(digits, work.row));
+      start_copy(stage.b, copies.b(digits, work.column));
+      copies.advance();
+    }
+    __pipeline_commit();
+  };
+  for (unsigned stage = 0; stage + 1 < stages; ++stage) copy_next_into(ring[stage]);
+
+  const unsigned warp = threadIdx.x / warp_size;
+  const unsigned lane = threadIdx.x % warp_size;
+  const unsigned warp_row = warp / (tile / warp_tile) * warp_tile;
+  const unsigned warp_column = warp % (tile / warp_tile) * warp_tile;
+  Sums sums = {};
+  for (unsigned stage = 0; !steps.done(); stage = (stage + 1) % stages) {
+    __pipeline_wait_prior(stages - 2);
+    __syncthreads();  // This step's copy has landed, and the last step's stage is free.
+    copy_next_into(ring[(stage + stages - 1) % stages]);
+    multiply_stage(ring[stage], warp_row + lane / 4, warp_column + lane / 4, sums);
+    if (!steps.advance() && !steps.done()) move_up_a_digit(sums);
+  }
+
+#pragma unroll
+  for (unsigned i = 0; i < groups; ++i) {
+    work.put_row<groups>(product, work.row + warp_row + 8 * i + lane / 4,
+                         work.column + warp_column + lane % 4 * 2,
+                         [&](unsigned j) { return uint2{sums[i][j][0], sums[i][j][1]}; });
+  }
+}
+
+}  // namespace
+
+cudaError_t multiply_with_mma(const Product &product, void *workspace, cudaStream_t stream) {
+  const Digits digits(workspace, product, tile);
+  const Schedule schedule(digits, tile, multiprocessor_count());
+  RETURN_IF_FAILED(split_into_digits(product, digits, schedule, stream));
+  multiply<<<schedule.work_tiles(), threads, 0, stream>>>(product, digits, schedule);
+  return cudaGetLastError();
+}
+
+}  // namespace cudalabs::matmul

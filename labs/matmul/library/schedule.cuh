@@ -1,0 +1,150 @@
+// Who computes which part of C, and in which order the digit products come.
+#pragma once
+
+#include "matmul/library/digits.cuh"
+
+namespace cudalabs::matmul {
+
+// One square tile of C, over some of K's slices.
+struct WorkTile {
+  size_t row, column;
+  unsigned first_slice, end_slice;
+  bool is_share;  // Other work tiles have the tile's other slices, so the result is added to C.
+
+  __device__ bool is_empty() const { return first_slice == end_slice; }
+
+  // Tensor cores leave a thread with a pair of sums in every 8 columns. Puts `Pairs` of them into
+  // row `y` of C from column `x` on, as far as they are inside it.
+  template <unsigned Pairs, class PairAt>
+  __device__ void put_row(const Product &product, size_t y, size_t x, PairAt pair_at) const {
+    if (y >= product.m || x >= product.n) return;
+    auto *to = reinterpret_cast<uint32_t *>(product.c + y * product.ldc + x);
+    const unsigned columns_left = product.n - x;
+    if (!is_share && columns_left >= 8 * Pairs - 6 &&
+        reinterpret_cast<uintptr_t>(to) % sizeof(uint2) == 0) {
+#pragma unroll
+      for (unsigned i = 0; i < Pairs; ++i) *reinterpret_cast<uint2 *>(to + 8 * i) = pair_at(i);
+      return;
+    }
+    const auto put = [&](unsigned at, uint32_t sum) {
+      if (at < columns_left && is_share) atomicAdd(to + at, sum);
+      if (at < columns_left && !is_share) to[at] = sum;
+    };
+#pragma unroll
+    for (unsigned i = 0; i < Pairs; ++i) {
+      put(8 * i, pair_at(i).x);
+      put(8 * i + 1, pair_at(i).y);
+    }
+  }
+};
+
+// Tiles go to `workers` in waves. A last wave that would leave most of them idle has its tiles
+// shared out along K instead. Integer sums are exact in any order, so that changes no result.
+class Schedule {
+ public:
+  Schedule(const Digits &digits, unsigned tile, unsigned workers)
+      : tile_(tile),
+        down_(digits.a.rows / tile),
+        across_(digits.b.rows / tile),
+        slices_(digits.a.slices) {
+    const unsigned tiles = down_ * across_;
+    const unsigned last_wave = tiles % workers;
+    shares_ = last_wave == 0 ? 1 : std::max(1U, std::min(workers / last_wave, slices_ / 2));
+    whole_tiles_ = shares_ == 1 ? tiles : tiles - last_wave;
+  }
+
+  __host__ __device__ unsigned work_tiles() const {
+    return whole_tiles_ + shared_tiles() * shares_;
+  }
+
+  // It may be empty.
+  __device__ WorkTile work_tile(unsigned number, DigitCounts digits) const {
+    if (number < whole_tiles_) return whole_tile(number);
+    const unsigned share = (number - whole_tiles_) / shared_tiles();
+    WorkTile part = whole_tile(whole_tiles_ + (number - whole_tiles_) % shared_tiles());
+
+    // With few digits a share is little work, and its atomics would cost more than it saves.
+    constexpr unsigned shortest_share = 16;  // In slices of one pair of digits.
+    const unsigned pairs = min(digits.a * digits.b, 10U);
+    const unsigned shares = max(1U, min(shares_, slices_ * pairs / shortest_share));
+    part.first_slice = size_t{slices_} * min(share, shares) / shares;
+    part.end_slice = size_t{slices_} * min(share + 1, shares) / shares;
+    part.is_share = shares > 1;
+    return part;
+  }
+
+  // Tiles of C that shares will be added to must be zeroed first, by so many blocks.
+  unsigned clearing_blocks() const { return shared_tiles() * (tile_ / clearing_rows); }
+
+  __device__ void clear(const Product &product, unsigned block) const {
+    const WorkTile shared = whole_tile(whole_tiles_ + block % shared_tiles());
+    const size_t first_row = shared.row + block / shared_tiles() * clearing_rows;
+    for (unsigned y = threadIdx.x / warp_size; y < clearing_rows; y += blockDim.x / warp_size) {
+      for (unsigned x = threadIdx.x % warp_size; x < tile_; x += warp_size)
+        product.set_c(first_row + y, shared.column + x, 0);
+    }
+  }
+
+ private:
+  static constexpr unsigned clearing_rows = 64;
+
+  __host__ __device__ unsigned shared_tiles() const { return down_ * across_ - whole_tiles_; }
+
+  // Tiles run down bands of 8 rows, so a wave is nearly square and shares its operands in the L2.
+  __device__ WorkTile whole_tile(unsigned number) const {
+    constexpr unsigned band = 8;
+    const unsigned first_row = number / (band * across_) * band;
+    const unsigned rows = min(band, down_ - first_row);
+    const unsigned within = number % (band * across_);
+    return {size_t{first_row + within % rows} * tile_, size_t{within / rows} * tile_, 0, slices_,
+            false};
+  }
+
+  unsigned tile_, down_, across_, slices_;
+  unsigned whole_tiles_, shares_;
+};
+
+// The steps of a work tile: one slice of one pair of digits each.
+//
+// They follow Horner's rule. The pairs with i + j = 3 come first; then the sums move up 8 bits and
+// the pairs with i + j = 2 are added, and so on. One set of accumulators serves all ten products.
+class Steps {
+ public:
+  __device__ Steps(DigitCounts digits, const WorkTile &work)
+      : digits_(digits),
+        first_slice_(work.first_slice),
+        end_slice_(work.end_slice),
+        slice_(first_slice_) {
+    start_level(min(digits.a + digits.b - 2, max_digits - 1));
+  }
+
+  __device__ bool done() const { return level_ < 0; }
+  __device__ const int8_t *a(const Digits &digits, size_t row) const {
+    return digits.a.at(a_digit_, slice_, row);
+  }
+  __device__ const int8_t *b(const Digits &digits, size_t column) const {
+    return digits.b.at(level_ - a_digit_, slice_, column);
+  }
+
+  // Returns false when that ends a level. Unless all is done, the sums must then move up.
+  __device__ bool advance() {
+    if (++slice_ < end_slice_) return true;
+    slice_ = first_slice_;
+    if (++a_digit_ <= min(level_, static_cast<int>(digits_.a) - 1)) return true;
+    start_level(level_ - 1);
+    return false;
+  }
+
+ private:
+  __device__ void start_level(int level) {
+    level_ = level;
+    a_digit_ = max(0, level + 1 - static_cast<int>(digits_.b));
+  }
+
+  DigitCounts digits_;
+  unsigned first_slice_, end_slice_, slice_;
+  int level_ = 0;  // i + j.
+  int a_digit_ = 0;
+};
+
+}  // namespace cudalabs::matmul

@@ -1,0 +1,7 @@
+// In a build without nvcc, these take the place of the entry points.
+#include "matmul/opt_matmul.h"
+
+#ifdef CUDA_IS_ABSENT
+size_t opt_matmul_workspace_bytes(size_t, size_t, size_t) { return 0; }
+cudaError_t opt_matmul(const Product &, void *, size_t, cudaStream_t) { return cudaErrorNoDevice; }
+#endif

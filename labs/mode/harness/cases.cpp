@@ -1,0 +1,153 @@
+// The inputs of `check` and `bench`. Each named one is a way that modes go wrong.
+#include "common/harness/seeded_blocks.h"
+#include "common/harness/zipf.h"
+#include "mode/harness/lab.h"
+#include "mode/library/sample_places.h"
+
+namespace cudalabs::mode {
+namespace {
+
+constexpr size_t bench_size = size_t{1} << 28;
+
+using Draw = std::function<int32_t(Random &)>;
+using Source = std::function<Values(Random &)>;
+
+Maker from(const Source &source) {
+  return [source](Random &random) { return problem_of(source(random)); };
+}
+
+Maker solved_by(decltype(ref_mode) *solve, const Source &source) {
+  return [=](Random &random) {
+    Values values = source(random);
+    const Mode gold = solve(values.data(), values.size());
+    return problem_of(std::move(values), gold);
+  };
+}
+
+Source fixed(const Values &values) {
+  return [values](Random &) { return values; };
+}
+
+Source drawn(size_t size, const Draw &draw) {
+  return [=](Random &random) { return draw_values(size, random, draw); };
+}
+
+Draw uniform(uint64_t range, uint32_t first = 0, uint32_t stride = 1) {
+  return [=](Random &random) { return static_cast<int32_t>(first + random.below(range) * stride); };
+}
+
+int32_t zipf(Random &random) {
+  return static_cast<int32_t>(zipf_rank(1 << 24, random) * 2654435761U);
+}
+
+// The values of a group share their low 16 bits. Each group has 1 to 64 different ones.
+Source groups_of(const std::vector<size_t> &sizes) {
+  return [sizes](Random &random) {
+    Values values;
+    for (const size_t size : sizes) {
+      const uint32_t keys = 1 + random.size(6);
+      std::generate_n(std::back_inserter(values), size,
+                      std::bind_front(uniform(keys, random.next(), 1 << 16), std::ref(random)));
+    }
+    return values;
+  };
+}
+
+Values random_groups(Random &random) {
+  std::vector<size_t> sizes(200);
+  std::ranges::generate(sizes, [&] { return random.size(18); });
+  return groups_of(sizes)(random);
+}
+
+// `copies` of `hidden`, everywhere but in the sample.
+Source hiding(int32_t hidden, size_t copies, const Source &source) {
+  return [=](Random &random) {
+    Values values = source(random);
+    std::vector<bool> is_taken(values.size());
+    for (unsigned i = 0; i < sample_size; ++i) is_taken[sample_place(i, values.size())] = true;
+    for (size_t left = copies; left > 0;) {
+      const size_t place = random.below(values.size());
+      if (is_taken[place]) continue;
+      is_taken[place] = true;
+      values[place] = hidden;
+      --left;
+    }
+    return values;
+  };
+}
+
+// The sample suggests the costliest count, which leaves as many strays as can pass unnoticed.
+Values many_strays(Random &random) {
+  const Draw narrow = uniform(8'000, 0, 250);
+  const Draw stray = uniform(8'000, 1 << 30, 250);
+  Values values = draw_values(bench_size, random, [&](Random &draws) {
+    return (draws.below(100) < 44 ? stray : narrow)(draws);
+  });
+  for (unsigned i = 0; i < sample_size; ++i) values[sample_place(i, bench_size)] = narrow(random);
+  return values;
+}
+
+// With a hidden rival, this is the worst for opt_mode that we know. The favourite is counted in
+// vain. Each other key is a large group by itself, so its copies take turns at one counter, and the
+// groups' own counters all share a bank. Yet there are few runs for the peer.
+int32_t false_favourite(Random &random) {
+  return random.below(128) == 0 ? 7 : static_cast<int32_t>(random.below(1024) * 64 * 2654435761U);
+}
+
+}  // namespace
+
+Values draw_values(size_t size, Random &random, const Draw &draw) {
+  Values values(size);
+  for_each_seeded_block(size, random, [&](size_t begin, size_t end, Random &block_random) {
+    for (size_t i = begin; i < end; ++i) values[i] = draw(block_random);
+  });
+  return values;
+}
+
+Values close_counts(size_t size, Random &random) {
+  const uint32_t keys = 1 + random.size(22);
+  const uint32_t stride = random.below(2) == 0 ? 1 : 1 + random.size(32);
+  return drawn(size, uniform(keys, random.next(), stride))(random);
+}
+
+std::vector<Case> cases(decltype(ref_mode) *solve_huge) {
+  using enum Size;
+  constexpr uint64_t all_values = uint64_t{1} << 32;
+  const auto solved = std::bind_front(solved_by, solve_huge);
+  return {
+      {"one-value", quick, from(fixed({-7}))},
+      {"ties", quick, from(fixed({1, 2, 3, 3, 2}))},
+      {"range-overflow", quick, from(fixed({INT32_MAX, INT32_MIN, 0, INT32_MIN, INT32_MAX}))},
+      {"top-of-range", quick, from(drawn(30'001, uniform(9, INT32_MAX - 8)))},
+      {"across-zero", quick, from(drawn(40'000, uniform(300'000, -150'000)))},
+      {"skewed", quick, from(drawn(30'000, zipf))},
+      {"far-outlier", quick, from(hiding(INT32_MIN, 1, drawn(20'000, uniform(10))))},
+      {"hidden-mode", quick, from(hiding(1 << 30, 5'000, drawn(30'000, uniform(10))))},
+      {"hidden-tie", quick, from(hiding(-99'999, 10'000, drawn(20'000, uniform(1))))},
+      {"strays-lose", quick,
+       from(hiding(1 << 29, 7'000, hiding(-1 << 29, 7'000, drawn(24'000, uniform(1)))))},
+      {"hidden-majority", quick, from(hiding(1 << 30, 19'000, drawn(30'000, uniform(10))))},
+      {"hidden-rival", quick, from(hiding(12'345, 3'000, drawn(30'000, zipf)))},
+      {"three-kinds-of-group", quick, from(groups_of({3, 8'189, 8'193, 65'535, 65'536, 160'001}))},
+      {"full-groups", full, from(groups_of({65'535, 65'535, 65'535, 65'535, 65'535}))},
+      {"colliding-keys", full, from(drawn(1'000'000, uniform(60'000, 7, 1 << 16)))},
+      {"random-groups", full, from(random_groups)},
+      {"small-groups", full, from(drawn(2'000'000, uniform(all_values)))},
+      {"range-10", huge, solved(drawn(bench_size, uniform(10)))},
+      {"range-32k", huge, solved(drawn(bench_size, uniform(1 << 15)))},
+      {"range-1m", huge, solved(drawn(bench_size, uniform(1 << 20)))},
+      {"zipf", huge, solved(drawn(bench_size, zipf))},
+      {"full", huge, solved(drawn(bench_size, uniform(all_values)))},
+      {"strays", huge, solved(many_strays)},
+      {"hostile", huge, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
+      {graded_case, huge, solved(drawn(bench_size / 2, uniform(1 << 20)))},
+  };
+}
+
+Problem random_problem(Random &random) {
+  const size_t size = random.below(4) == 0 ? 1 + random.size(14) : 16'000 + random.size(18);
+  const size_t misalignment = sizeof(int32_t) * random.below(4);
+  return problem_of(close_counts(size, random), {}, misalignment);
+}
+
+}  // namespace cudalabs::mode

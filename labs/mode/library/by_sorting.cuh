@@ -1,0 +1,16 @@
+// Finding the mode of any values, by bringing equal ones together. Both leave it in
+// MethodResult::best.
+#pragma once
+
+#include "mode/library/mode_call.cuh"
+
+namespace cudalabs::mode {
+
+size_t sorting_bytes(size_t size);
+
+cudaError_t by_full_sort(const ModeCall &call);
+
+// Sorts by the low 16 bits alone, and then counts (groups.cuh).
+cudaError_t by_half_sort(const ModeCall &call);
+
+}  // namespace cudalabs::mode

@@ -1,0 +1,25 @@
+// Every distinct value and its count, by CUB's sort and run lengths. For 1 to 2^31 - 1 values.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cudalabs::mode {
+
+// In ascending order of value. All of it lies in the workspace.
+struct DeviceRuns {
+  int32_t *values;
+  uint32_t *counts;
+  int size;
+  std::byte *spare;  // The rest of the workspace: 1 MiB more than the values take.
+};
+
+size_t runs_workspace_bytes(size_t size);
+
+// It synchronizes `stream`.
+cudaError_t sorted_runs(const int32_t *values, size_t size, DeviceRuns &runs, void *workspace,
+                        cudaStream_t stream);
+
+}  // namespace cudalabs::mode

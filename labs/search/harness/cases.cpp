@@ -1,0 +1,124 @@
+// The inputs of `check` and `bench`. Each named one is a way that searches go wrong.
+#include "search/harness/lab.h"
+
+namespace cudalabs::search {
+namespace {
+
+constexpr size_t gibibyte = size_t{1} << 30;
+
+struct Setting {
+  size_t capacity = 1 << 16;
+  size_t misalignment = 0;
+  bool ignore_case = false;
+};
+
+Problem problem(std::string text, std::string keyword, Setting setting = {}) {
+  return problem_of(TextBlock(std::move(text)),
+                    Query{TextBlock(std::move(keyword)), setting.ignore_case}, setting.capacity, {},
+                    setting.misalignment);
+}
+
+Maker fixed(const std::string &text, const std::string &keyword, Setting setting = {}) {
+  return [=](Random &) { return problem(text, keyword, setting); };
+}
+
+std::string letters(size_t count, char letter = 'a') {
+  std::string run(count, letter);
+  return run;
+}
+
+// Back to back at an odd period, so that matches straddle every boundary in every way.
+Maker tiled(const std::string &keyword, size_t misalignment) {
+  return [=](Random &) {
+    std::string text = keyword;
+    while (text.size() < 200'000) text += (keyword.size() % 2 == 0 ? "." : "") + keyword;
+    return problem(text, keyword, {.misalignment = misalignment});
+  };
+}
+
+// Planted whole, and with only its last byte wrong.
+Maker long_keyword(size_t keyword_size) {
+  return [=](Random &random) {
+    const std::string keyword = random_text(keyword_size, random);
+    const std::string near_miss =
+        keyword.substr(0, keyword_size - 1) + static_cast<char>(~keyword.back());
+    return problem(keyword + near_miss + random_text(777, random) + keyword, keyword);
+  };
+}
+
+Maker in_english(const std::string &keyword) {
+  return [=](Random &random) {
+    const TextBlock text(english_text(gibibyte, random));
+    const Query query{TextBlock(keyword)};
+    const Answer gold = query.reference_answer(text.text());
+    return problem_of(text, query, gold.total, gold);
+  };
+}
+
+Problem graded(Random &random) { return problem(english_text(gibibyte / 8, random), "question"); }
+
+// The reference would take hours on these, but their answers are plain. No offsets are kept.
+Maker in_all_a(const std::string &keyword, uint64_t total) {
+  return [=](Random &) {
+    return problem_of(TextBlock(letters(gibibyte)), {TextBlock(keyword)}, 0, Answer{total, {}});
+  };
+}
+
+}  // namespace
+
+void plant(std::string &text, std::string_view keyword, size_t count, Random &random) {
+  for (size_t i = 0; i < count && keyword.size() <= text.size(); ++i)
+    text.replace(random.below(text.size() - keyword.size() + 1), keyword.size(), keyword);
+}
+
+std::vector<Case> cases() {
+  using enum Size;
+  using namespace std::string_literals;
+  const std::string runs = letters(20'000) + "b" + letters(299) + "b" + letters(9'000) + "b";
+  return {
+      {"empty", quick, fixed("", "a")},
+      {"longer-than-text", quick, fixed("abc", "abcd")},
+      {"whole-text", quick, fixed("a whole text", "a whole text", {.misalignment = 7})},
+      {"overlap", quick, fixed("aaaa", "aa")},
+      {"zero-bytes", quick, fixed("\0\0x\0\0"s, "\0\0"s, {.misalignment = 3})},
+      {"high-bytes", quick, fixed("caf\xc3\xa9 \xff\xc3\x89", "\xc3\xa9", {.ignore_case = true})},
+      {"ignore-case", quick, fixed("@Z[ `z{ @z[ @Z{", "@z[", {.ignore_case = true})},
+      {"short-buffer", quick, fixed(letters(5000), "a", {.capacity = 2049})},
+      {"count-only", quick, fixed(letters(5000), "aaa", {.capacity = 0})},
+      {"boundaries-3", quick, tiled("the", 1)},
+      {"boundaries-8", quick, tiled("question", 15)},
+      {"boundaries-41", quick, tiled("a keyword that is longer than a warp is!!", 9)},
+      {"runs", quick, fixed(runs, letters(300), {.misalignment = 5})},
+      {"runs-then-b", quick, fixed(runs, letters(299, 'A') + "b", {.ignore_case = true})},
+      {"zero-runs", quick, fixed(letters(9'001, 0), letters(99, 0), {.misalignment = 11})},
+      {"long-keyword", quick, long_keyword(5'003)},
+      {"short-runs", quick, fixed(runs, letters(64), {.misalignment = 5})},
+      {"short-runs-many-groups", full, fixed(letters(4'200'000) + runs, letters(9))},
+      {"short-runs-long-text", full, fixed(letters(8'400'000) + runs, letters(9))},
+      {"long-runs", full, fixed(letters(9'100) + "b" + letters(9'050), letters(9'000))},
+      {"longest-keyword", full, long_keyword(Keyword::max_size)},
+      {"absent", huge, in_english("thousand")},
+      {"word", huge, in_english("question")},
+      {"frequent", huge, in_english("the ")},
+      {"letter", huge, in_english("i")},
+      {"periodic", huge, in_all_a(letters(4095) + "b", 0)},
+      {"all-match", huge, in_all_a(letters(4096), gibibyte - 4095)},
+      {graded_case, huge, graded},
+  };
+}
+
+// Few letters and a repeating text make many matches, overlaps and near misses.
+Problem random_problem(Random &random) {
+  const std::string alphabet = random_text(1 + random.below(4), random, "abAB\n\xe1");
+  const std::string period = random_text(1 + random.size(12), random, alphabet);
+  const size_t size = 1 + random.size(20);
+  std::string text;
+  while (text.size() < size) text += period;
+  plant(text, "b", random.size(8), random);
+
+  const size_t start = random.below(text.size());
+  const std::string keyword = text.substr(start, 1 + random.size(7));
+  return problem(text, keyword, {random.size(20), random.below(16), random.below(2) == 0});
+}
+
+}  // namespace cudalabs::search

@@ -1,0 +1,125 @@
+// A thread's 64 bytes of the text, in registers, and the filter that runs on them.
+#pragma once
+
+#include "common/gpu/tiling.cuh"
+#include "search/library/match_masks.cuh"
+
+namespace cudalabs::search {
+
+// The text as wide loads see it. Positions count from the 16-byte boundary at or before its start.
+struct AlignedText {
+  AlignedText(const uint8_t *text, size_t size)
+      : begin(reinterpret_cast<uintptr_t>(text) % vector_bytes),
+        end(begin + size),
+        base(text - begin) {}
+
+  size_t begin, end;
+  const uint8_t *base;
+};
+
+// Of the 64 positions from `position` on, a bit for each one from `low` up to `high`.
+__device__ inline uint64_t bits_within(size_t position, size_t low, size_t high) {
+  const auto bits_below = [&](size_t limit) {
+    if (limit <= position) return uint64_t{0};
+    return limit - position >= mask_bits ? UINT64_MAX : (uint64_t{1} << (limit - position)) - 1;
+  };
+  return bits_below(high) & ~bits_below(low);
+}
+
+class Window {
+ public:
+  // The filter compares this many bytes, which settles a keyword that is no longer.
+  static constexpr unsigned filter_bytes = 8;
+
+  // Bytes outside the text read as zero. `position` is a multiple of 64.
+  __device__ Window(const AlignedText &text, size_t position) {
+    const uint8_t *start = text.base + position;
+    if (position >= text.begin && position + sizeof words_ <= text.end) {
+      // Neighbouring loads share sectors, so these go through the L1 cache.
+#pragma unroll
+      for (unsigned i = 0; i < own_words; i += 4) {
+        const uint4 vector = __ldg(reinterpret_cast<const uint4 *>(start + 4 * i));
+        memcpy(&words_[i], &vector, sizeof vector);
+      }
+      const uint2 ahead = __ldg(reinterpret_cast<const uint2 *>(start + mask_bits));
+      memcpy(&words_[own_words], &ahead, sizeof ahead);
+    } else {
+#pragma unroll
+      for (unsigned i = 0; i < own_words + 2; ++i) words_[i] = edge_word(text, position + 4 * i);
+    }
+  }
+
+  __device__ uint8_t byte(unsigned index) const { return words_[index / 4] >> index % 4 * 8; }
+
+  // A bit for each position where the keyword's first 8 bytes stand. A whole warp calls this.
+  template <bool IgnoreCase>
+  __device__ uint64_t filter(const Keyword &keyword) const {
+    if (keyword.size <= 4) return match_bytes<IgnoreCase, 0, 1, 2, 3>(keyword);
+    // Neighbouring letters go together, so bytes that lie apart let fewer positions through.
+    const uint64_t mask = match_bytes<IgnoreCase, 0, 2, 4, 7>(keyword);
+    if (!__any_sync(all_lanes, mask != 0)) return 0;
+    return mask & match_bytes<IgnoreCase, 1, 3, 5, 6>(keyword);
+  }
+
+ private:
+  static constexpr unsigned own_words = mask_bits / 4;
+  static constexpr uint32_t each_byte = 0x01010101;
+
+  static __device__ __noinline__ uint32_t edge_word(AlignedText text, size_t position) {
+    uint32_t word = 0;
+    for (unsigned i = 0; i < 4; ++i) {
+      const size_t at = position + i;
+      if (at >= text.begin && at < text.end) word |= text.base[at] << 8 * i;
+    }
+    return word;
+  }
+
+  // Compares the keyword's bytes number `Index...` at every position, four positions an
+  // instruction.
+  template <bool IgnoreCase, unsigned... Index>
+  __device__ uint64_t match_bytes(const Keyword &keyword) const {
+    uint32_t differences[own_words] = {};  // A byte of this stays zero where all compare equal.
+    (add_differences<IgnoreCase, Index>(keyword, differences), ...);
+
+    uint32_t halves[2] = {};
+#pragma unroll
+    for (int w = own_words - 1; w >= 0; --w) {
+      // Sets the top bit of each zero byte. The product then gathers those four at the very top.
+      constexpr uint32_t low_bits = 0x7f * each_byte;
+      const uint32_t zeros =
+          ~(((differences[w] & low_bits) + low_bits) | differences[w] | low_bits);
+      halves[w / 8] = __funnelshift_l(zeros * 0x00204081, halves[w / 8], 4);
+    }
+    return uint64_t{halves[1]} << 32 | halves[0];
+  }
+
+  // A keyword that ends within the word of byte `Index` has its last byte compared instead.
+  template <bool IgnoreCase, unsigned Index>
+  __device__ void add_differences(const Keyword &keyword,
+                                  uint32_t (&differences)[own_words]) const {
+    constexpr unsigned word = Index / 4;
+    const unsigned shift = min(Index % 4, static_cast<unsigned>(keyword.size) - 1 - 4 * word);
+    const uint8_t letter = keyword.fold(keyword.bytes[4 * word + shift]);
+    const uint32_t case_bit = IgnoreCase && letter >= 'a' && letter <= 'z' ? 0x20 * each_byte : 0;
+#pragma unroll
+    for (unsigned w = 0; w < own_words; ++w) {
+      const uint32_t four =
+          Index % 4 == 0 ? words_[w + word]
+                         : __funnelshift_r(words_[w + word], words_[w + word + 1], 8 * shift);
+      differences[w] |= (four | case_bit) ^ letter * each_byte;
+    }
+  }
+
+  uint32_t words_[own_words + filter_bytes / 4];
+};
+
+// Where in `text` the keyword may start, among this thread's 64 positions. A whole warp calls this.
+template <bool IgnoreCase>
+__device__ uint64_t find_candidates(const AlignedText &text, size_t position,
+                                    const Keyword &keyword) {
+  const uint64_t mask = Window(text, position).filter<IgnoreCase>(keyword);
+  if (mask == 0) return 0;
+  return mask & bits_within(position, text.begin, keyword.places_in(text.end));
+}
+
+}  // namespace cudalabs::search

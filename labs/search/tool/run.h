@@ -1,0 +1,10 @@
+// `search run`: prints where a keyword stands in the user's files.
+#pragma once
+
+#include "common/cli/variant.h"
+
+namespace cudalabs::search {
+
+Tool tool();
+
+}  // namespace cudalabs::search

@@ -24,6 +24,7 @@ lab: $(PROGRAM)
 
 include labs/common/make/toolchain.mk
 include labs/common/make/options.mk
+include labs/simulator/simulator.mk
 include labs/common/make/build.mk
 include labs/common/make/install.mk
 include labs/grading/grading.mk

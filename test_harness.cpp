@@ -24,7 +24,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   TIME_IT("ref_2dhisto", run.iterations,
           ref_2dhisto(input.rows(), height, width, gold_bins.data()););
   run.expect(problem_of(input, gold_bins));
-  if (!run.times_opt()) return run.time_other_variant();
+  if (!run.times_opt()) return run.finish_another_way();
 
   // Allocate and copy, outside the timing. device_bins has a set of bins for each call, so that
   // all can be compared. `poison` is a byte that is not zero.

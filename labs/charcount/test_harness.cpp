@@ -19,7 +19,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   TIME_IT("ref_charcount", run.iterations,
           ref_charcount(text.data(), text.size(), gold_counts.data()););
   run.expect(problem_of(text, gold_counts));
-  if (!run.times_opt()) return run.time_other_variant();
+  if (!run.times_opt()) return run.finish_another_way();
 
   // Allocate and copy, outside the timing. Every call gets counts of its own, which start as
   // garbage.

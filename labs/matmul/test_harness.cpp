@@ -9,7 +9,8 @@ using namespace cudalabs;
 using namespace cudalabs::matmul;
 
 static Exit classic_run(const Lab &lab, const Options &options) {
-  const auto sides = sides_argument("--size", options.text("size").value_or("512"), 0, 1 << 30);
+  const std::string size = options.text("size").value_or(sim::is_running() ? "256" : "512");
+  const auto sides = sides_argument("--size", size, 0, 1 << 30);
   if (sides.size() != 1 && sides.size() != 3) throw BadInput("--size must be N or MxNxK");
   const size_t m = sides.front(), n = sides[sides.size() / 2], k = sides.back();
   ClassicRun run(lab, options, /*default_iterations=*/5);
@@ -25,7 +26,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   std::vector<int32_t> gold_c(m * n);
   TIME_IT("ref_matmul", run.iterations, ref_matmul(product_of(a, b, gold_c.data())););
   run.expect(problem_of(a, b, std::move(gold_c)));
-  if (!run.times_opt()) return run.time_other_variant();
+  if (!run.times_opt()) return run.finish_another_way();
 
   // Allocate and copy, outside the timing. Every call gets a C of its own, which starts as garbage.
   int32_t *device_a = nullptr, *device_b = nullptr, *device_c = nullptr;

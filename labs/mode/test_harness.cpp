@@ -26,7 +26,8 @@ static void print_stages(Values values, Mode mode) {
 static Exit classic_run(const Lab &lab, const Options &options) {
   const bool verbose = options.has("verbose");
   if (verbose && options.has("json")) throw BadInput("--verbose does not go with --json");
-  const size_t size = options.integer("size", 1, INT32_MAX).value_or(verbose ? 30 : 1 << 22);
+  const size_t usual_size = verbose ? 30 : sim::is_running() ? 1 << 18 : 1 << 22;
+  const size_t size = options.integer("size", 1, INT32_MAX).value_or(usual_size);
   const uint64_t range = options.integer("range", 1, int64_t{1} << 32).value_or(10);
   ClassicRun run(lab, options, /*default_iterations=*/5);
 
@@ -43,7 +44,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   Mode gold_mode{};
   TIME_IT("ref_mode", run.iterations, gold_mode = ref_mode(values.data(), size););
   run.expect(problem_of(values, gold_mode));
-  if (!run.times_opt()) return run.time_other_variant();
+  if (!run.times_opt()) return run.finish_another_way();
 
   // Allocate and copy, outside the timing. Every call gets a Mode of its own, which starts as
   // garbage.

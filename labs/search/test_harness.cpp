@@ -23,7 +23,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   run.json.add("size", text.size()).add("total", gold.total);
   run.describe_output = [&](Bytes) { std::cerr << "Total matches = " << gold.total << '\n'; };
   run.expect(problem_of(text, query, capacity, gold));
-  if (!run.times_opt()) return run.time_other_variant();
+  if (!run.times_opt()) return run.finish_another_way();
 
   // Allocate and copy, outside the timing. Every call gets an output of its own, which starts as
   // garbage: the total, and then the offsets.

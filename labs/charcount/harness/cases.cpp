@@ -50,6 +50,7 @@ std::vector<Case> cases() {
       {"text", huge, english(gibibyte)},
       {"uniform", huge, uniform(gibibyte)},
       {"constant", huge, repeated(gibibyte)},
+      {counted_case, huge, english(4 << 20)},
       {graded_case, huge, uniform(gibibyte / 8)},
   };
 }

@@ -28,7 +28,8 @@ Lab exercise() {
           .options = {input_option(), text_size_option()},
           .variants = {on_gpu(), flat_read_floor(1)},
           .cases = cases(),
-          .random_problem = random_problem};
+          .random_problem = random_problem,
+          .largest_simulated_case = 1 << 20};
 }
 
 }  // namespace cudalabs::charcount

@@ -5,22 +5,19 @@
 
 namespace cudalabs {
 
-// From --backend or CUDALABS_BACKEND; nothing for `auto`.
+// Nothing for `auto`.
 inline std::optional<Backend> requested_backend(const Options &options) {
-  const char *variable = std::getenv("CUDALABS_BACKEND");
-  const bool is_set = variable != nullptr && *variable != '\0';
-  const std::string name = options.text("backend").value_or(is_set ? variable : "auto");
+  const std::string name = backend_option(options);
   if (name == "auto") return std::nullopt;
-  if (name == "cuda") return Backend::cuda;
+  if (name == "cuda" || name == "sim") return Backend::cuda;
   if (name == "cpu") return Backend::cpu;
   throw BadInput(options.has("backend") ? "--backend" : "CUDALABS_BACKEND",
-                 " must be auto, cuda or cpu, not '", name, "'");
+                 " must be auto, cuda, cpu or sim, not '", name, "'");
 }
 
 // Throws BadInput unless the variant suits the backend and the command.
 inline const Variant &variant_named(const Variants &variants, const std::string &name,
                                     const Options &options) {
-  const auto name_of = [](Backend backend) { return backend == Backend::cuda ? "cuda" : "cpu"; };
   const Variant &variant = find_named(variants, name, "variant");
   if (const auto asked = requested_backend(options); asked && *asked != variant.backend) {
     throw BadInput("the variant ", name, " runs on the backend ", name_of(variant.backend),
@@ -39,6 +36,9 @@ inline const Variant *requested_variant(const Variants &variants, const Options 
   const std::string name = options.text("variant").value_or(by_default);
   const Variant &variant = variant_named(variants, name, options);
   if (variant.backend == Backend::cuda) require_gpu();
+  if (variant.beyond_simulator != nullptr && sim::is_running())
+    throw SystemError("the variant ", name, " uses ", variant.beyond_simulator,
+                      ", which the simulator does not support");
   return &variant;
 }
 

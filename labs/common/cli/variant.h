@@ -7,6 +7,7 @@
 #include "common/cli/json.h"
 #include "common/cli/options.h"
 #include "common/gpu/device.h"
+#include "simulator/simulator.h"
 
 namespace cudalabs {
 
@@ -34,7 +35,19 @@ struct Call {
   cudaStream_t stream = nullptr;
 };
 
+// With --backend sim, the simulator takes the GPU's place, and runs the variants for `cuda`.
 enum class Backend { cpu, cuda };
+inline const char *name_of(Backend backend) {
+  return backend == Backend::cpu ? "cpu" : sim::is_running() ? "sim" : "cuda";
+}
+
+// From --backend or CUDALABS_BACKEND.
+inline std::string backend_option(const Options &options) {
+  const char *variable = std::getenv("CUDALABS_BACKEND");
+  return options.text("backend").value_or(variable != nullptr && *variable != '\0' ? variable
+                                                                                   : "auto");
+}
+
 using Prepare = cudaError_t(void *workspace, size_t workspace_bytes, cudaStream_t);
 
 struct Variant {
@@ -44,6 +57,7 @@ struct Variant {
   std::function<size_t(const Sizes &)> workspace_bytes = [](const Sizes &) { return 0; };
   std::function<Prepare> prepare = [](auto...) { return cudaSuccess; };
   bool is_floor = false;  // It does less than the job, so it is timed but has no result to check.
+  const char *beyond_simulator = nullptr;  // What it uses that only a real GPU has.
 };
 using Variants = std::vector<Variant>;
 
@@ -64,7 +78,7 @@ const Named &find_named(const std::vector<Named> &items, std::string_view name, 
 inline JsonObject json_report(std::string_view lab, Backend backend) {
   const bool on_gpu = backend == Backend::cuda;
   JsonObject report = JsonObject().add("schema", 1).add("lab", lab);
-  report.add("backend", on_gpu ? "cuda" : "cpu");
+  report.add("backend", name_of(backend));
   return report.add("device", on_gpu ? gpu_name() : cpu_name());
 }
 

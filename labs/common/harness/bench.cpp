@@ -22,7 +22,7 @@ static CallTime measure(const Variant &chosen, const Problem &problem, auto batc
 Exit bench(const Lab &lab, const Options &options) {
   const auto batches = options.integer("iterations", 1, 1'000'000);
   const std::vector<Case> cases = lab.select_cases(options.all("case"), Size::huge);
-  const auto [variants, backend] = select_variants(lab, options);
+  const auto [variants, backend, lacks_gpu] = select_variants(lab, options);
   const bool has_gpu = backend == Backend::cuda, text = !options.has("json");
   if (text) {
     if (has_gpu) std::printf("GPU: %s\n", gpu_name().c_str());

@@ -16,16 +16,31 @@ struct CaseCheck {
   Problem second = first.with_other_data(random);
 
   Fault find_fault(const Variant &variant, std::unique_ptr<Machine> elsewhere = nullptr) const {
+    const bool is_simulated = variant.backend == Backend::cuda && sim::is_running();
+    const Fault fault = is_simulated ? simulate(seed, [&] { return try_simulated(variant); })
+                                     : try_variant(variant, std::move(elsewhere));
+    if (!fault) return fault;
+    return with_command(concat(variant.name, " on ", test_case.name, ": ", *fault),
+                        concat(program, " check ", seed, " --variant ", variant.name, " --case ",
+                               test_case.name, is_simulated ? simulator_options() : ""));
+  }
+
+  Fault try_variant(const Variant &variant, std::unique_ptr<Machine> elsewhere) const {
     // More calls would take too long under compute-sanitizer, or on the CPU with a large case.
     const bool on_gpu = variant.backend == Backend::cuda;
     const bool is_thorough = guarded && (on_gpu || test_case.size == Size::quick);
     Trial trial(variant, first, {is_thorough ? 3U : 1U, guarded}, std::move(elsewhere));
-    Fault fault = try_new_data(trial, is_thorough);
-    if (!fault && is_thorough && on_gpu) fault = try_bad_timing(trial);
-    if (!fault) return fault;
-    return concat(variant.name, " on ", test_case.name, ": ", *fault, "; to reproduce: ", program,
-                  " check ", seed, " --variant ", variant.name, " --case ", test_case.name);
+    const Fault fault = try_new_data(trial, is_thorough);
+    return fault || !is_thorough || !on_gpu ? fault : try_bad_timing(trial);
   }
+
+  // The simulator finds a race in any one call, and its streams always run late.
+  Fault try_simulated(const Variant &variant) const {
+    Trial trial(variant, first, {.output_copies = 2});
+    if (Fault fault = try_new_data(trial, first.work < small_work)) return fault;
+    return first.work < small_work ? try_late_stream(trial, 1) : std::nullopt;
+  }
+  static constexpr size_t small_work = 1 << 16;
 
   Fault try_new_data(Trial &trial, bool calls_twice) const {
     trial.call();
@@ -54,12 +69,15 @@ struct CaseCheck {
     }
     if (const Fault fault = trial.find_wrong_output())
       return "wrong on a crowded GPU, where blocks run in another order, so they race: " + *fault;
+    return try_late_stream(trial, 2);
+  }
 
-    // Work that does not wait for the stream is overwritten by the poison. Work that the stream
-    // does not wait for is missing from the copy.
+  // Work that does not wait for the stream is overwritten by the poison. Work that the stream does
+  // not wait for is missing from the copy.
+  static Fault try_late_stream(Trial &trial, size_t calls) {
     trial.machine->delay_stream();
     trial.poison_outputs();
-    trial.call(2);
+    trial.call(calls);
     trial.copy_last_output();
     if (!trial.find_wrong_output()) return std::nullopt;
     return "wrong when `stream` is running late, so work is probably left on another stream; give "

@@ -6,18 +6,26 @@ namespace cudalabs {
 Exit check(const Lab &lab, const Options &options) {
   const bool guarded = !options.has("sanitizer"), json = options.has("json");
   const auto cases = lab.select_cases(options.all("case"), guarded ? Size::full : Size::quick);
-  auto [variants, backend] = select_variants(lab, options);
+  auto [variants, backend, lacks_gpu] = select_variants(lab, options);
   std::erase_if(variants, [](const Variant &each) { return each.is_floor; });
 
   enum Outcome { passed, failed, skipped };
   std::vector<std::array<size_t, 3>> counts(variants.size() + 1);  // The last is the total.
   std::vector<std::string> failures;
+  size_t too_large = 0;
   for (const Case &test_case : cases) {
     const CaseCheck checker{test_case, options.seed, options.words[0], guarded};
+    const bool is_too_large = sim::is_running() && !options.has("case") &&
+                              test_case.size != Size::quick &&
+                              checker.first.work > lab.largest_simulated_case;
+    too_large += is_too_large;
     for (size_t i = 0; i < variants.size(); ++i) {
       const Variant *variant = checker.first.variant_for(variants[i]);
       if (variant == nullptr) continue;
-      const bool can_run = variant->backend == Backend::cpu || backend == Backend::cuda;
+      bool can_run = variant->backend == Backend::cpu || backend == Backend::cuda;
+      // The simulator would find the same fault in every case, so one report is enough.
+      if (sim::is_running())
+        can_run = !is_skipped_by_simulator(variants[i]) && !is_too_large && counts[i][failed] == 0;
       const Fault fault = can_run ? checker.find_fault(*variant) : std::nullopt;
       const Outcome outcome = !can_run ? skipped : fault ? failed : passed;
       for (const size_t row : {i, variants.size()}) ++counts[row][outcome];
@@ -25,6 +33,11 @@ Exit check(const Lab &lab, const Options &options) {
       if (fault && !json) std::cout << "FAILED " << *fault << '\n' << std::flush;
     }
   }
+
+  if (too_large > 0)
+    std::cerr << "note: " << too_large
+              << " cases are skipped as too large to simulate; --case runs one anyway\n";
+  if (sim::is_running() && !json) std::cout << "On " << simulated_card() << ", not on a GPU:\n";
 
   const auto summary = [](const auto &of) {
     return concat(of[passed], " passed, ", of[failed], " failed, ", of[skipped], " skipped");

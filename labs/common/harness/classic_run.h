@@ -12,12 +12,13 @@ class ClassicRun {
  public:
   ClassicRun(const Lab &lab, const Options &options, int default_iterations)
       : iterations(options.integer("iterations", 1, 1'000'000'000).value_or(default_iterations)),
+        lab_(lab),
         options_(options),
         untimed_cases_(lab.select_cases(options.all("case"), Size::quick)),
-        variant_(select_variants(lab, options).variants[0]),
+        selection_(select_variants(lab, options)),
         title_(variant_.name + "_" + lab.function_suffix) {
     timer_set_printing(!options.has("json"));
-    timer_set_waiting_for_gpu(variant_.backend == Backend::cuda);
+    timer_set_waiting_for_gpu(variant_.backend == Backend::cuda && !sim::is_running());
     json = json_report(lab.name, variant_.backend);
     json.add("variant", variant_.name).add("seed", options.seed);
   }
@@ -31,9 +32,13 @@ class ClassicRun {
     slots_ = std::clamp<size_t>((256 << 20) / slot_bytes_, 1, std::min(iterations + 1, 1024));
   }
 
-  // False if another variant was asked for, or there is no GPU. Then the next does all the rest.
-  bool times_opt() const { return variant_.name == "opt"; }
-  Exit time_other_variant() {
+  // False for another variant, with no GPU, and on the simulator. Then the next does all the rest.
+  bool times_opt() const { return variant_.name == "opt" && !sim::is_running(); }
+  Exit finish_another_way() {
+    if (sim::is_running()) {
+      fault_ = simulate_timed_input(variant_, describe_output);
+      return verdict();
+    }
     Trial trial(variant_, problem_, {.output_copies = slots_});
     TIME_IT(title_.c_str(), iterations, trial.call(););
     fault_ = trial.find_fault();
@@ -57,19 +62,18 @@ class ClassicRun {
 
   // Tries the lab's quick cases too, and prints Test PASSED or Test FAILED.
   Exit verdict() {
-    record_timing();
+    const bool is_simulated = sim::is_running();
+    if (!is_simulated) record_timing();
     if (times_opt()) {  // As many calls again, between guard bytes, look for a write out of bounds.
       Trial guarded(variant_, problem_);
       guarded.call(slots_);
       if (Fault fault = guarded.find_fault()) fault_ = fault;
     }
-    std::string again = "; to reproduce:";
-    for (const std::string &word : options_.words) again += " " + word;
-    if (fault_) fault_ = variant_.name + " on the timed input: " + *fault_ + again;
-    for (size_t i = 0; i < untimed_cases_.size() && !fault_; ++i) {
-      const CaseCheck checker{untimed_cases_[i], options_.seed, options_.words[0]};
-      if (const Variant *it = checker.first.variant_for(variant_)) fault_ = checker.find_fault(*it);
-    }
+    try_untimed_cases(variant_);
+    if (selection_.lacks_gpu && CUDART_VERSION != 0 && !fault_) simulate_kernel_too();
+    if (is_simulated && !options_.has("json"))
+      std::cout << "    '" << title_ << "' ran on " << simulated_card()
+                << ", not on a GPU, and was not timed\n";
     json.add("timings", timings_).add("passed", !fault_).add("failure", fault_);
     const auto text = fault_ ? "\n    " + *fault_ + "\n\n    Test FAILED" : "\n    Test PASSED";
     std::cout << (options_.has("json") ? json.text() : text) << '\n';
@@ -82,15 +86,49 @@ class ClassicRun {
 
  private:
   size_t slot_of(size_t call) const { return call % slots_ * slot_bytes_; }
+
+  // One call, since it is not timed.
+  Fault simulate_timed_input(const Variant &variant, const std::function<void(Bytes)> &describe) {
+    return simulate(options_.seed, [&] {
+      Trial trial(variant, problem_);
+      trial.call();
+      describe(trial.last_output());
+      return trial.find_fault();
+    });
+  }
+
+  void try_untimed_cases(const Variant &variant) {
+    std::string command;
+    for (const std::string &word : options_.words) command += (command.empty() ? "" : " ") + word;
+    if (fault_) fault_ = with_command(variant.name + " on the timed input: " + *fault_, command);
+    for (size_t i = 0; i < untimed_cases_.size() && !fault_; ++i) {
+      const CaseCheck checker{untimed_cases_[i], options_.seed, options_.words[0]};
+      if (const Variant *it = checker.first.variant_for(variant)) fault_ = checker.find_fault(*it);
+    }
+  }
+
+  // With no GPU, the CPU path was timed, which says nothing of the kernel.
+  void simulate_kernel_too() {
+    start_simulator(options_);
+    const Variant &kernel = find_named(lab_.variants, "opt", "variant");
+    const bool takes_timed_input = problem_.work <= lab_.largest_simulated_run;
+    std::cerr << "note: opt_" << lab_.function_suffix << " is checked on " << simulated_card()
+              << (takes_timed_input ? "" : ", on small inputs") << '\n';
+    if (takes_timed_input) fault_ = simulate_timed_input(kernel, [](Bytes) {});
+    try_untimed_cases(kernel);
+  }
+
   void record_timing() {
     const auto [name, loops, wall_ms, processor_ms] = last_timing();
     JsonObject &timing = timings_.emplace_back().add("name", name).add("iterations", loops);
     timing.add("wall_ms", wall_ms).add("processor_ms", processor_ms);
   }
 
+  const Lab &lab_;
   const Options &options_;
   std::vector<Case> untimed_cases_;
-  Variant variant_;
+  Selection selection_;
+  const Variant &variant_ = selection_.variants[0];
   std::string title_;
   Problem problem_{};
   size_t slots_ = 0, slot_bytes_ = 0, calls_ = 0;

@@ -43,6 +43,8 @@ struct Case {
 };
 // The case that the grader times. It is large, and differs from seed to seed in its data alone.
 constexpr const char *graded_case = "graded";
+// The one that `bench` takes on the simulator. It is a small one of the same kind.
+constexpr const char *counted_case = "counted";
 
 struct Lab {
   std::string name, summary;
@@ -52,6 +54,8 @@ struct Lab {
   Variants variants;  // With the floor last.
   std::vector<Case> cases;
   Maker random_problem;
+  // The most work that the simulator takes unasked: in `check`, and from a run with no GPU.
+  size_t largest_simulated_case = 0, largest_simulated_run = largest_simulated_case;
   Tool tool = {};
 
   // Those that are `named`, or else the lab's own and 40 random ones, up to the `largest` size.
@@ -69,12 +73,13 @@ struct Lab {
 struct Selection {
   Variants variants;
   Backend backend;
+  bool lacks_gpu = false;  // The classic run has fallen back on the CPU path.
 };
 Selection select_variants(const Lab &lab, const Options &options);
 
 // The whole program: reads the command line, runs the command and returns the exit code.
 using RunCommand = Exit(const Lab &, const Options &);
 int lab_main(Lab lab, RunCommand *classic_run, int argc, char **argv);
-RunCommand check, bench;
+RunCommand check, bench, count;
 
 }  // namespace cudalabs

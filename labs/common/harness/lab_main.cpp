@@ -3,23 +3,25 @@
 
 #include <csignal>
 
-#include "common/harness/lab.h"
+#include "common/harness/simulation.h"
 
 namespace cudalabs {
 
 static std::vector<Option> common_options() {
   using enum Command;
   const std::vector<Command> every = {classic, check, bench, run};
-  return {
-      {"backend", "auto|cuda|cpu", every, "where to compute (default: CUDALABS_BACKEND, or auto)"},
-      {"variant", "NAME", every, "use this variant; check and bench take several"},
-      {"case", "NAME", {classic, check, bench}, "use this case; may be repeated"},
-      {"iterations", "N", {classic, bench}, "timed calls; in bench, timed batches"},
-      {"threads", "N", every, "threads of the CPU path (default: every core)"},
-      {"json", "", every, "print one JSON object and nothing else"},
-      {"help", "", every, "print this help; after a command, that command's"},
-      {"version", "", every, "print the version"},
-      {"sanitizer", "", {check}, "quick cases in unguarded buffers, for compute-sanitizer"}};
+  return {{"backend", "auto|cuda|cpu|sim", every,
+           "where to compute (default: CUDALABS_BACKEND, or auto)"},
+          {"variant", "NAME", every, "use this variant; check and bench take several"},
+          {"case", "NAME", {classic, check, bench}, "use this case; may be repeated"},
+          {"iterations", "N", {classic, bench}, "timed calls; in bench, timed batches"},
+          {"threads", "N", every, "threads of the CPU path (default: every core)"},
+          {"sim-arch", "75|80", every, "the simulated card's architecture (default: 80)"},
+          {"sim-sms", "N", every, "its multiprocessors (default: 4)"},
+          {"json", "", every, "print one JSON object and nothing else"},
+          {"help", "", every, "print this help; after a command, that command's"},
+          {"version", "", every, "print the version"},
+          {"sanitizer", "", {check}, "quick cases in unguarded buffers, for compute-sanitizer"}};
 }
 
 static Exit print_help(const Lab &lab, Command command) {
@@ -48,6 +50,16 @@ static Exit print_help(const Lab &lab, Command command) {
   return Exit::ok;
 }
 
+static Exit run_tool(const Lab &lab, const Options &options) {
+  if (!sim::is_running()) return lab.tool.run(lab.variants, options);
+  std::cerr << "note: the kernels run on " << simulated_card() << ", not on a GPU\n";
+  Exit exit = Exit::ok;
+  const Fault fault =
+      simulate(options.seed, [&] { return exit = lab.tool.run(lab.variants, options), Fault(); });
+  if (fault) std::cerr << lab.name << ": " << *fault << '\n';
+  return fault ? Exit::failed : exit;
+}
+
 static Exit run_command(const Lab &lab, RunCommand *classic_run, const Options &options) {
   const Command command = options.command;
   if (command == Command::run && !lab.tool.run) throw BadInput("a handout has no run command");
@@ -55,7 +67,13 @@ static Exit run_command(const Lab &lab, RunCommand *classic_run, const Options &
   if (options.has("version")) std::cout << lab.name << " (cudalabs) " CUDALABS_VERSION "\n";
   if (options.has("version")) return Exit::ok;
   if (const auto threads = options.integer("threads", 1, 1024)) omp_set_num_threads(*threads);
-  if (command == Command::run) return lab.tool.run(lab.variants, options);
+  if (backend_option(options) == "sim") {
+    start_simulator(options);
+  } else if (options.has("sim-arch") || options.has("sim-sms")) {
+    throw BadInput("--sim-arch and --sim-sms need --backend sim");
+  }
+  if (command == Command::run) return run_tool(lab, options);
+  if (command == Command::bench && sim::is_running()) return count(lab, options);
   if (command == Command::check) return check(lab, options);
   return command == Command::bench ? bench(lab, options) : classic_run(lab, options);
 }

@@ -10,6 +10,7 @@
 #include "common/cli/read_file.h"
 #include "common/errors.h"
 #include "common/harness/seeded_blocks.h"
+#include "simulator/simulator.h"
 
 namespace cudalabs {
 namespace {
@@ -105,7 +106,8 @@ TextBlock classic_text(const Options &options) {
     return TextBlock(read_file(*path));
   }
   Random random(options.seed);
-  return TextBlock(english_text(options.integer("size", 0, 1LL << 38).value_or(64 << 20), random));
+  const size_t usual = sim::is_running() ? 4 << 20 : 64 << 20;
+  return TextBlock(english_text(options.integer("size", 0, 1LL << 38).value_or(usual), random));
 }
 
 }  // namespace cudalabs

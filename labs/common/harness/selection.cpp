@@ -21,7 +21,8 @@ const Variant &variant_for_classic_run(const Lab &lab, const Options &options) {
 Selection select_variants(const Lab &lab, const Options &options) {
   if (options.command == Command::classic) {
     const Variant &variant = variant_for_classic_run(lab, options);
-    return {{variant}, variant.backend};
+    const bool is_chosen = requested_variant(lab.variants, options) != nullptr;
+    return {{variant}, variant.backend, !is_chosen && variant.backend == Backend::cpu};
   }
   const auto asked = requested_backend(options);
   Variants variants;
@@ -37,6 +38,8 @@ Selection select_variants(const Lab &lab, const Options &options) {
   if (asked == Backend::cuda) require_gpu();
   const auto reason = why_no_gpu();
   if (reason) std::cerr << "note: the GPU variants are skipped: " << *reason << '\n';
+  if (reason && CUDART_VERSION != 0)
+    std::cerr << "note: --backend sim runs them on the simulator\n";
   return {variants, reason ? Backend::cpu : Backend::cuda};
 }
 

@@ -1,8 +1,8 @@
 // One variant set up on one problem, in buffers that show what it does wrong.
 #pragma once
 
-#include "common/harness/lab.h"
 #include "common/harness/machine.h"
+#include "common/harness/simulation.h"
 
 namespace cudalabs {
 
@@ -41,21 +41,23 @@ class Trial {
         std::unique_ptr<Machine> given = nullptr)
       : machine(given ? std::move(given) : machine_for(variant.backend)),
         variant_(variant),
-        guard_bytes_(plan.guarded ? 4096 : 0),
-        workspace_(allocate(variant.workspace_bytes(problem.operands.sizes), poison)) {
+        // The simulator knows each buffer's bounds, and guard bytes would only widen them.
+        guard_bytes_(plan.guarded && !is_simulated_ ? 4096 : 0),
+        workspace_(
+            allocate("the workspace", variant.workspace_bytes(problem.operands.sizes), poison)) {
     for (size_t bytes = 0; bytes <= plan.cold_bytes && inputs_.size() < 256; ++bytes) {
       std::vector<Buffer> &copy = inputs_.emplace_back();
       for (const Bytes input : problem.operands.inputs) {
         // Zero is valid data, so reading past the end gives a wrong result rather than a crash.
-        copy.push_back(allocate(input.size(), 0, problem.misalignments[copy.size()]));
+        copy.push_back(allocate(input_name, input.size(), 0, problem.misalignments[copy.size()]));
         bytes += input.size();
       }
     }
     while (outputs_.size() < plan.output_copies)
-      outputs_.push_back(allocate(problem.operands.output_bytes, poison));
-    if (plan.guarded) machine->fill(workspace_.data, workspace_.size, poison);
+      outputs_.push_back(allocate("the output", problem.operands.output_bytes, poison));
+    if (plan.guarded) spoil(workspace_);
     load(problem);
-    check_cuda(variant.prepare(workspace_.data, workspace_.size, stream_), "preparing");
+    check_call(variant.prepare(workspace_.data, workspace_.size, stream_), "preparing");
   }
 
   // Puts a problem of the same sizes in the same buffers. The workspace stays as it was left.
@@ -70,7 +72,7 @@ class Trial {
     machine->wait();
   }
   void poison_outputs() {
-    for (const Buffer &output : outputs_) machine->fill(output.data, output.size, poison);
+    for (const Buffer &output : outputs_) spoil(output);
     calls_ = 0;
   }
 
@@ -81,7 +83,7 @@ class Trial {
       std::ranges::transform(inputs_[calls_ % inputs_.size()], call.inputs.begin(), &Buffer::data);
       call.output = output_of(calls_).data;
       const cudaError_t status = variant_.run(call);
-      if (status != cudaSuccess) check_cuda(status, "running " + variant_.name);
+      if (status != cudaSuccess || is_simulated_) check_call(status, "running " + variant_.name);
     }
   }
   // Queues a copy of the last call's output, which then counts as one more call's.
@@ -96,16 +98,16 @@ class Trial {
     Fault fault;
     for (size_t i = calls_ - std::min(calls_, outputs_.size()); i < calls_ && !fault; ++i) {
       if (!variant_.is_floor) fault = fault_in_output(*problem_, read(output_of(i)), i, calls_);
-      if (!fault) fault = find_overrun("the output", output_of(i));
+      if (!fault) fault = find_overrun(output_of(i));
     }
     return fault;
   }
   // A write out of bounds or a changed input would explain a wrong output, so those come first.
   Fault find_fault() const {
-    Fault fault = find_overrun("the workspace", workspace_);
+    Fault fault = find_overrun(workspace_);
     for (size_t i = 0; i < inputs_[0].size() && !fault; ++i) {
       fault = find_change(*machine, inputs_[0][i].data, problem_->operands.inputs[i]);
-      if (!fault) fault = find_overrun("the input", inputs_[0][i]);
+      if (!fault) fault = find_overrun(inputs_[0][i]);
     }
     return fault ? fault : find_wrong_output();
   }
@@ -117,12 +119,27 @@ class Trial {
     std::byte *data;
     size_t size;
     uint8_t guard = 0;  // The value of the bytes around it.
+    const char *name = "";
   };
-  Buffer allocate(size_t size, uint8_t guard, size_t misalignment = 0) const {
+  static constexpr const char *input_name = "the input";
+
+  Buffer allocate(const char *name, size_t size, uint8_t guard, size_t misalignment = 0) const {
     std::byte *start = machine->allocate(misalignment + size + 2 * guard_bytes_) + misalignment;
+    if (is_simulated_) sim::describe(start, name, /*is_read_only=*/name == input_name);
     machine->fill(start, guard_bytes_, guard);
     machine->fill(start + guard_bytes_ + size, guard_bytes_, guard);
-    return {start + guard_bytes_, size, guard};
+    return {start + guard_bytes_, size, guard, name};
+  }
+  void spoil(const Buffer &buffer) const {
+    if (is_simulated_) return sim::make_uninitialized(buffer.data, buffer.size, stream_);
+    machine->fill(buffer.data, buffer.size, poison);
+  }
+  void check_call(cudaError_t status, const std::string &action) const {
+    // The simulated card never fails by itself, so an error there is the variant's own doing.
+    if (is_simulated_ && status != cudaSuccess && status != cudaErrorNotSupported)
+      throw WrongResult("CUDA error while ", action, ": ", cudaGetErrorString(status));
+    check_cuda(status, action);
+    if (is_simulated_) sim::require_all_work_on(stream_);
   }
   std::vector<std::byte> read(const Buffer &buffer) const {
     std::vector<std::byte> bytes(buffer.size);
@@ -130,11 +147,12 @@ class Trial {
     machine->read(bytes.data(), {buffer.data, buffer.size});
     return bytes;
   }
-  Fault find_overrun(const char *name, const Buffer &buffer) const {
+  Fault find_overrun(const Buffer &buffer) const {
     for (ptrdiff_t at : {-guard_bytes_, buffer.size}) {
       for (const std::byte byte : read({buffer.data + at, guard_bytes_})) {
         if (byte != std::byte{buffer.guard})
-          return concat(name, " was written out of bounds, at byte ", at, " of ", buffer.size);
+          return concat(buffer.name, " was written out of bounds, at byte ", at, " of ",
+                        buffer.size);
         ++at;
       }
     }
@@ -143,6 +161,7 @@ class Trial {
   const Buffer &output_of(size_t call) const { return outputs_[call % outputs_.size()]; }
 
   const Variant &variant_;
+  const bool is_simulated_ = variant_.backend == Backend::cuda && sim::is_running();
   const Problem *problem_ = nullptr;
   cudaStream_t stream_ = machine->stream();
   size_t guard_bytes_, calls_ = 0;

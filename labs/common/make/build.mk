@@ -1,14 +1,5 @@
 # What the programs and the library are made of.
 
-# Most of a compiler's time goes into the same standard headers again and again. So a folder's C++
-# files are compiled as one, and no two of those may define the same local name. Only a reference,
-# which has flags of its own, is compiled alone.
-alone_in = $(wildcard $1/ref_*.cpp)
-joinable_in = $(sort $(filter-out $(call alone_in,$1),$(wildcard $1/*.cpp)))
-build/joined/%.cpp: FORCE
-	$(call update,$(patsubst %,'#include "%"  // NOLINT',$(call joinable_in,$*)))
-.PRECIOUS: build/joined/%.cpp
-
 sources_in = $(foreach folder,$1,$(sort $(wildcard $(folder)/*.cu)) \
   $(if $(call joinable_in,$(folder)),build/joined/$(folder).cpp) $(call alone_in,$(folder)))
 objects_in = $(call objects_of,$(call sources_in,$1))
@@ -26,7 +17,7 @@ RUNGS_LEFT_OUT := $(if $(shell [ $$(($(BINS))) -gt 8192 ] && echo yes), \
 
 COMMON_LIBRARY_OBJECTS := $(call objects_in,labs/common/gpu labs/common/cpu)
 COMMON_OBJECTS := $(call objects_in,labs/common/io labs/common/harness) $(call objects_of,util.c) \
-  $(COMMON_LIBRARY_OBJECTS)
+  $(COMMON_LIBRARY_OBJECTS) $(SIMULATOR_OBJECTS)
 
 LIBRARY_OBJECTS := $(sort $(foreach lab,$(LABS),$(call library_objects,$(lab))) $(COMMON_LIBRARY_OBJECTS))
 ALL_OBJECTS := $(sort $(foreach lab,$(LABS),$(call lab_objects,$(lab))) $(COMMON_OBJECTS))

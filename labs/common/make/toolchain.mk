@@ -34,7 +34,11 @@ ifneq ($(NVCC),)
   # GPUs share their PTX where we use no further instruction. Hopper's own need the target 90a.
   ptx_of = $(patsubst compute_%,%,$(patsubst 86,80,$(patsubst 89,80,$(patsubst 120,100,$1))))
   gencode = -gencode arch=compute_$(call ptx_of,$1),code=$(if $(filter compute_%,$1),$1,sm_$1)
-  GENCODE := $(foreach target,$(patsubst 90,90a,$(TARGETS)),$(call gencode,$(target)))
+  # The simulator runs plain PTX for sm_75 and sm_80. A build for compute_75 alone stays that, so
+  # that a newer GPU runs the paths for older ones.
+  SIMULATED := $(if $(filter-out compute_75,$(TARGETS)),compute_75 compute_80)
+  GENCODE := --no-compress \
+    $(foreach target,$(sort $(patsubst 90,90a,$(TARGETS)) $(SIMULATED)),$(call gencode,$(target)))
 endif
 cuda_tool = $(firstword $(wildcard $(CUDA_ROOT)/bin/$1) $1)
 
@@ -59,10 +63,19 @@ $(FLAGS): FORCE
 	$(call update,'$(subst ',,$(filter-out -Werror all-warnings,$(CC) $(CXX) $(NVCC) $(ALL_CFLAGS) \
 	  $(ALL_CXXFLAGS) $(ALL_NVCCFLAGS) $(ALL_LDFLAGS)))')
 
+# Most of a compiler's time goes into the same standard headers again and again. So a folder's C++
+# files are compiled as one, and no two of those may define the same local name. Only a reference,
+# which has flags of its own, is compiled alone.
+alone_in = $(wildcard $1/ref_*.cpp)
+joinable_in = $(sort $(filter-out $(call alone_in,$1),$(wildcard $1/*.cpp)))
+build/joined/%.cpp: FORCE
+	$(call update,$(patsubst %,'#include "%"  // NOLINT',$(call joinable_in,$*)))
+.PRECIOUS: build/joined/%.cpp
+
 objects_of = $(patsubst %,$(BUILD)/%.o,$(if $(NVCC),$1,$(filter-out %.cu,$1)))
 compile = $(call say,$1,$<) && $2 -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 link = $(call say,LINK,$@) && \
-  $(CXX) $(ALL_LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $1 $(CUDA_LIBS) $(LDLIBS) -o $@
+  $(CXX) $(ALL_LDFLAGS) $(call wraps_for,$^) $(filter %.o,$^) $(filter %.a,$^) $1 $(CUDA_LIBS) $(LDLIBS) -o $@
 archive = $(call say,AR,$@) && rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 publish = $(Q)cmp -s $< $@ || { rm -f $@ && cp $< $@; }
 

@@ -89,6 +89,8 @@ std::vector<Case> cases() {
       {"all-saturate", full, drawn(7000, 10'000, any_bin)},
       {"all-saturate-1g", huge, drawn(16 * height, width, any_bin)},
       {"misaligned-large", huge, revealing(height, 3983, 4097, 1)},
+      {counted_case, huge,
+       [](Random &) { return problem_of(classic_input(INPUT_HEIGHT / 8, INPUT_WIDTH, 0)); }},
       {graded_case, huge, classic_walk(1, /*any_seed=*/true)},
   };
 }

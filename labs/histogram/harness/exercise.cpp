@@ -61,7 +61,9 @@ Lab exercise() {
                       {"height", "N", {Command::classic}, "rows of the input (default: 4096)"}},
           .variants = {on_gpu(), {.name = "read", .run = read, .is_floor = true}},
           .cases = cases(),
-          .random_problem = random_problem};
+          .random_problem = random_problem,
+          .largest_simulated_case = 2 << 20,
+          .largest_simulated_run = 64 << 20};
 }
 
 }  // namespace cudalabs::histogram

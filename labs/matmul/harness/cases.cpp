@@ -77,6 +77,7 @@ std::vector<Case> cases() {
       {"4096-small", huge, square(4096, small_values)},
       {"4096-full", huge, square(4096, any_value)},
       {"4097-full", huge, square(4097, any_value)},
+      {counted_case, huge, square(256, any_value)},
       {graded_case, huge, square(2048, any_value)},
   };
 }

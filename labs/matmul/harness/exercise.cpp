@@ -62,7 +62,8 @@ Problem problem_of(Matrix a, Matrix b, std::vector<int32_t> gold, size_t c_paddi
 }
 
 Lab exercise() {
-  const Variant floor{.name = "cublas-int8", .run = run_floor, .is_floor = true};
+  const Variant floor{
+      .name = "cublas-int8", .run = run_floor, .is_floor = true, .beyond_simulator = "cuBLAS"};
   return {.name = "matmul",
           .summary = "Multiplies two matrices of int32, exactly modulo 2^32.",
           .throughput_unit = "Gop/s",
@@ -72,7 +73,8 @@ Lab exercise() {
                        "A is M by K, and B is K by N (default: 512)"}},
           .variants = {on_gpu(), floor},
           .cases = cases(),
-          .random_problem = random_problem};
+          .random_problem = random_problem,
+          .largest_simulated_case = 1 << 24};
 }
 
 }  // namespace cudalabs::matmul

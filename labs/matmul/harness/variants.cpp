@@ -31,6 +31,11 @@ cudaError_t wgmma_or_mma(const Product &product, void *workspace, size_t bytes,
   return CUDA_ONLY(matmul_4_mma)(product, workspace, bytes, stream);
 }
 
+Variant with_wgmma(Variant variant) {
+  variant.beyond_simulator = "wgmma";
+  return variant;
+}
+
 }  // namespace
 
 Lab lab() {
@@ -42,10 +47,10 @@ Lab lab() {
       on_gpu("tiled", RUNG(matmul_2_tiled)),
       on_gpu("register-tiles", RUNG(matmul_3_register_tiles)),
       on_gpu("mma", RUNG(matmul_4_mma)),
-      on_gpu("wgmma", wgmma_or_mma, CUDA_ONLY(matmul_5_wgmma_workspace_bytes)),
+      with_wgmma(on_gpu("wgmma", wgmma_or_mma, CUDA_ONLY(matmul_5_wgmma_workspace_bytes))),
       on_gpu(),
       on_gpu("opt-mma", CUDA_ONLY(always_mma), CUDA_ONLY(digit_workspace_bytes)),
-      on_gpu("opt-wgmma", CUDA_ONLY(always_wgmma), CUDA_ONLY(digit_workspace_bytes)),
+      with_wgmma(on_gpu("opt-wgmma", CUDA_ONLY(always_wgmma), CUDA_ONLY(digit_workspace_bytes))),
       whole.variants.back(),
   };
   add_to_bench(whole, {"512-small", "512-full", "1024-full"}, {"ref", "cpu", "naive"});

@@ -140,6 +140,7 @@ std::vector<Case> cases(decltype(ref_mode) *solve_huge) {
       {"full", huge, solved(drawn(bench_size, uniform(all_values)))},
       {"strays", huge, solved(many_strays)},
       {"hostile", huge, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
+      {counted_case, huge, from(drawn(1 << 18, uniform(1 << 10)))},
       {graded_case, huge, solved(drawn(bench_size / 2, uniform(1 << 20)))},
   };
 }

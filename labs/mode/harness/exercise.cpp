@@ -33,7 +33,8 @@ Lab exercise() {
                   {"verbose", "", {classic}, "show the data, sorted too, and its counts"}},
       .variants = {on_gpu(), flat_read_floor(sizeof(int32_t))},
       .cases = cases(ref_mode),
-      .random_problem = random_problem};
+      .random_problem = random_problem,
+      .largest_simulated_case = 1 << 20};
 }
 
 }  // namespace cudalabs::mode

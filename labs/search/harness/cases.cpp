@@ -46,9 +46,9 @@ Maker long_keyword(size_t keyword_size) {
   };
 }
 
-Maker in_english(const std::string &keyword) {
+Maker in_english(const std::string &keyword, size_t size = gibibyte) {
   return [=](Random &random) {
-    const TextBlock text(english_text(gibibyte, random));
+    const TextBlock text(english_text(size, random));
     const Query query{TextBlock(keyword)};
     const Answer gold = query.reference_answer(text.text());
     return problem_of(text, query, gold.total, gold);
@@ -103,6 +103,7 @@ std::vector<Case> cases() {
       {"letter", huge, in_english("i")},
       {"periodic", huge, in_all_a(letters(4095) + "b", 0)},
       {"all-match", huge, in_all_a(letters(4096), gibibyte - 4095)},
+      {counted_case, huge, in_english("question", 1 << 20)},
       {graded_case, huge, graded},
   };
 }

@@ -40,7 +40,8 @@ Lab exercise() {
                   {"ignore-case", "", {classic, run}, "let ASCII letters match in either case"}},
       .variants = {on_gpu(), flat_read_floor(1)},
       .cases = cases(),
-      .random_problem = random_problem};
+      .random_problem = random_problem,
+      .largest_simulated_case = 1 << 19};
 }
 
 }  // namespace cudalabs::search

@@ -1,0 +1,25 @@
+// Counts what each line of a kernel asks of the hardware.
+#pragma once
+
+#include "simulator/counts.h"
+#include "simulator/memory/access.h"
+
+namespace cudalabs::sim {
+
+class Counter {
+ public:
+  void start_launch(const Program &program);
+  void add_instruction(const Warp &warp);
+  void add_request(const Warp &warp, const Access &access, Use use);
+  void add_barrier(uint32_t site) { ++by_site_[site].barriers; }
+  void end_launch();
+
+  std::vector<LineCounts> by_line() const;
+
+ private:
+  const Program *program_ = nullptr;
+  std::vector<Counts> by_site_;
+  std::map<SourceLine, Counts> by_line_;
+};
+
+}  // namespace cudalabs::sim

@@ -1,0 +1,135 @@
+#include "simulator/instructions/atomics.h"
+
+#include "simulator/checks/races.h"
+#include "simulator/checks/undefined.h"
+#include "simulator/instructions/reals.h"
+
+namespace cudalabs::sim {
+namespace {
+
+uint64_t add_integers(const Instruction & /*op*/, const uint64_t *x) { return x[0] + x[1]; }
+uint64_t exchange(const Instruction & /*op*/, const uint64_t *x) { return x[1]; }
+
+uint64_t add_reals(const Instruction &op, const uint64_t *x) {
+  const Type element = op.type.element();
+  uint64_t sum = 0;
+  for (unsigned shift = 0; shift < op.type.bits; shift += element.bits) {
+    const auto real = [&](uint64_t bits) { return real_from(bits >> shift, element, op.flushes); };
+    sum |= finished(real(x[0]) + real(x[1]), op) << shift;
+  }
+  return sum;
+}
+
+struct Operands {
+  Vector<uint64_t> first, second, old;
+};
+
+// Returns whether some lane left the memory as it was.
+template <class T>
+bool modify(const Instruction &op, const Access &access, unsigned first_lane, Operands &operands) {
+  std::byte *const data = access.region->data();
+  bool any_is_idle = false;
+  for (const unsigned turn : Each{std::rotr(access.lanes, first_lane)}) {
+    const unsigned lane = (turn + first_lane) % warp_size;
+    T old;
+    std::memcpy(&old, data + access.offsets[lane], sizeof old);
+    T updated = old + operands.first[lane];
+    if (op.scalar != add_integers) {
+      const uint64_t x[] = {op.type.extend(old), operands.first[lane], operands.second[lane]};
+      updated = op.scalar(op, x);
+    }
+    std::memcpy(data + access.offsets[lane], &updated, sizeof updated);
+    operands.old[lane] = old;
+    any_is_idle |= updated == old;
+  }
+  return any_is_idle;
+}
+
+// A counter in shared memory that nobody cleared stays undefined. That is a fault once it is read.
+Lanes check_old_values(Warp &warp, const Instruction &op, const Access &access) {
+  Region &region = *access.region;
+  Lanes undefined = 0;
+  for (const unsigned lane : Each{access.lanes}) {
+    if (region.undefined_bits(access.offsets[lane], access.bytes) + 1 != 1U << access.bytes)
+      continue;
+    undefined |= only(lane);
+    if (op.scalar == exchange) region.set_undefined_bits(access.offsets[lane], access.bytes, 0);
+  }
+  if (region.space == Space::global && op.scalar != exchange)
+    require_defined(warp, {undefined, warp.site(), &region}, undefined, "does an atomic on");
+  return undefined;
+}
+
+void decode_atomic(Decoder &decoder) {
+  using Op = const Instruction &;
+  using X = const uint64_t *;
+  constexpr Scalar operations[] = {
+      add_integers,
+      exchange,
+      [](Op, X x) { return x[0] == x[1] ? x[2] : x[0]; },
+      [](Op, X x) { return x[0] >= x[1] ? 0 : x[0] + 1; },
+      [](Op, X x) { return x[0] == 0 || x[0] > x[1] ? x[1] : x[0] - 1; },
+      [](Op op, X x) { return number(x[0], op.type) < number(x[1], op.type) ? x[0] : x[1]; },
+      [](Op op, X x) { return number(x[0], op.type) > number(x[1], op.type) ? x[0] : x[1]; },
+      [](Op, X x) { return x[0] & x[1]; },
+      [](Op, X x) { return x[0] | x[1]; },
+      [](Op, X x) { return x[0] ^ x[1]; }};
+  enum { add, exch, cas };
+  const unsigned operation =
+      decoder.need_one_of({"add", "exch", "cas", "inc", "dec", "min", "max", "and", "or", "xor"});
+
+  Instruction &op = decoder.op;
+  take_memory_modifiers(decoder, Strength::device);
+  decoder.take("noftz");
+  const Type type = decoder.take_type();
+  decoder.require(type.bits >= 16 && (!type.is_float() || operation == add));
+  if (decoder.name == "atom") decoder.output(type);
+  decoder.address();
+  const Operand *amount = decoder.peek();
+  decoder.input(type);
+  if (operation == cas) decoder.input(type);
+  skip_cache_policy(decoder);
+  op.effect = operation == cas ? Effect::compare_and_swap : Effect::atomic;
+  op.scalar = type.is_float() ? add_reals : operations[operation];
+  op.flushes = type == f32 && op.space != Space::shared;
+  op.only_increments = op.scalar == add_integers && type.bits == 32 &&
+                       amount->form == Operand::Form::integer && amount->value == 1;
+  op.run = run_atomic;
+}
+
+}  // namespace
+
+void run_atomic(Warp &warp, const Instruction &op, Lanes lanes) {
+  if (op.releases) warp.launch.ordering.fence(warp, lanes, op.strength);
+  const Addresses addresses = addresses_of(warp, op);
+  Operands operands;
+  operands.first = warp.registers.read_any(op.in[1]);
+  operands.second = op.in.size() > 2 ? warp.registers.read_any(op.in[2]) : Vector<uint64_t>{};
+  // Nothing says which lane goes first.
+  const unsigned first_lane = op.is_result_used ? warp.launch.random.below(warp_size) : 0;
+  while (lanes != 0) {
+    const Access access = locate(warp, addresses, lanes, op.type.bytes(), atomic_write);
+    const Region &region = *access.region;
+    const Lanes undefined = region.is_all_defined() ? 0 : check_old_values(warp, op, access);
+    const bool any_is_idle = access.bytes == 4 ? modify<uint32_t>(op, access, first_lane, operands)
+                             : access.bytes == 8
+                                 ? modify<uint64_t>(op, access, first_lane, operands)
+                                 : modify<uint16_t>(op, access, first_lane, operands);
+    if (op.is_result_used) {
+      acquire(warp, access);
+      warp.registers.write_any(op.out[0], operands.old, access.lanes);
+      if (undefined != 0) mark_undefined(warp, op.out[0], undefined, region);
+      if (any_is_idle) warp.note_polling();
+      if (region.space == Space::global && warp.launch.random.below(4) == 0) {
+        warp.block.let_others_run();
+        warp.end_turn();
+      }
+    }
+    check_for_races(warp, access, atomic_write);
+    lanes &= ~access.lanes;
+  }
+}
+
+Opcodes atomic_opcodes() { return {{"atom", decode_atomic}, {"red", decode_atomic}}; }
+
+}  // namespace cudalabs::sim

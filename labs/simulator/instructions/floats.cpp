@@ -1,0 +1,105 @@
+// Arithmetic on floats. What a GPU only approximates is computed as well as the host can.
+#include <cmath>
+
+#include "simulator/instructions/reals.h"
+
+namespace cudalabs::sim {
+namespace {
+
+enum FloatMode : uint32_t { keeps_nan = 1, stops_at_zero = 2 };
+
+// An operation takes as many doubles as it has inputs, and perhaps the instruction first.
+template <class Operation>
+double apply_to(const Instruction &op, const double *x) {
+  if constexpr (std::invocable<Operation, double>) {
+    return Operation()(x[0]);
+  } else if constexpr (std::invocable<Operation, double, double>) {
+    return Operation()(x[0], x[1]);
+  } else {
+    return Operation()(op, x[0], x[1], x[2]);
+  }
+}
+
+template <class Operation>
+uint64_t on_reals(const Instruction &op, const uint64_t *inputs) {
+  const Type element = op.type.element();
+  uint64_t result = 0;
+  for (unsigned shift = 0; shift < op.type.bits; shift += element.bits) {
+    double x[3] = {};
+    for (size_t i = 0; i < op.in.size(); ++i)
+      x[i] = real_from(inputs[i] >> shift, element, op.flushes);
+    const double real = apply_to<Operation>(op, x);
+    result |= finished((op.mode & stops_at_zero) != 0 && real <= 0 ? 0 : real, op) << shift;
+  }
+  return result;
+}
+
+template <unsigned Inputs, class Operation>
+Opcode float_opcode(std::string_view name, Operation /*operation*/) {
+  return {name, [](Decoder &decoder) {
+            const Type type = decoder.take_type();
+            take_float_modifiers(decoder);
+            decoder.take_one_of({"approx", "full"});
+            if (decoder.take("NaN")) decoder.op.mode |= keeps_nan;
+            if (decoder.take("relu")) decoder.op.mode |= stops_at_zero;
+            decoder.output(type);
+            for (unsigned i = 0; i < Inputs; ++i) decoder.input(type);
+            per_lane(decoder, on_reals<Operation>);
+          }};
+}
+
+// A NaN gives way to a number, and -0 is less than 0.
+double least(const Instruction &op, double a, double b) {
+  if ((op.mode & keeps_nan) != 0 && std::isunordered(a, b)) return NAN;
+  return std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b;
+}
+
+void decode_class_test(Decoder &decoder) {
+  decoder.op.mode =
+      decoder.need_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  decoder.operands(pred, {decoder.take_type()});
+  per_lane(decoder, [](const Instruction &op, const uint64_t *x) -> uint64_t {
+    const double real = real_from(x[0], op.type);
+    const int kind = op.type == f32 ? std::fpclassify(float(real)) : std::fpclassify(real);
+    const bool answers[] = {std::isfinite(real),
+                            kind == FP_INFINITE,
+                            kind != FP_NAN,
+                            kind == FP_NAN,
+                            kind == FP_NORMAL || kind == FP_ZERO,
+                            kind == FP_SUBNORMAL};
+    return answers[op.mode];
+  });
+}
+
+}  // namespace
+
+Opcodes float_opcodes() {
+  using Op = const Instruction &;
+  const auto fused = [](Op op, double a, double b, double c) -> double {
+    return op.type == f32 ? std::fmaf(a, b, c) : std::fma(a, b, c);
+  };
+  return {
+      float_opcode<2>("add", std::plus<double>()),
+      float_opcode<2>("sub", std::minus<double>()),
+      float_opcode<2>("mul", std::multiplies<double>()),
+      float_opcode<2>("div", std::divides<double>()),
+      float_opcode<3>("fma", fused),
+      float_opcode<3>("mad", fused),
+      float_opcode<2>("min", [](Op op, double a, double b, double) { return least(op, a, b); }),
+      float_opcode<2>("max", [](Op op, double a, double b, double) { return -least(op, -a, -b); }),
+      float_opcode<2>("copysign", [](double sign, double a) { return std::copysign(a, sign); }),
+      float_opcode<1>("neg", std::negate<double>()),
+      float_opcode<1>("abs", [](double a) { return std::abs(a); }),
+      float_opcode<1>("rcp", [](double a) { return 1 / a; }),
+      float_opcode<1>("sqrt", [](double a) { return std::sqrt(a); }),
+      float_opcode<1>("rsqrt", [](double a) { return 1 / std::sqrt(a); }),
+      float_opcode<1>("sin", [](double a) { return std::sin(a); }),
+      float_opcode<1>("cos", [](double a) { return std::cos(a); }),
+      float_opcode<1>("tanh", [](double a) { return std::tanh(a); }),
+      float_opcode<1>("lg2", [](double a) { return std::log2(a); }),
+      float_opcode<1>("ex2", [](double a) { return std::exp2(a); }),
+      {"testp", decode_class_test},
+  };
+}
+
+}  // namespace cudalabs::sim

@@ -1,0 +1,112 @@
+// Moves between registers, and between the two forms of an address.
+#include "simulator/instructions/special_registers.h"
+#include "simulator/program/addresses.h"
+#include "simulator/ptx/declarations.h"
+
+namespace cudalabs::sim {
+namespace {
+
+void copy_predicate(Warp &warp, const Instruction &op, Lanes lanes) {
+  warp.registers.write_predicate(op.out[0], warp.registers.read_predicate(op.in[0]), lanes);
+}
+
+void unpack(Warp &warp, const Instruction &op, Lanes lanes) {
+  Vector<uint64_t> values = warp.registers.read_any(op.in[0]);
+  for (const Register &part : op.out) {
+    warp.registers.write_any(part, values, lanes);
+    for (uint64_t &value : values) value >>= part.type.bits;
+  }
+}
+
+uint64_t pack(const Instruction &op, const uint64_t *x) {
+  uint64_t whole = 0;
+  for (size_t i = 0; i < op.in.size(); ++i) whole |= x[i] << i * op.in[i].type.bits;
+  return whole;
+}
+
+// The operand is a value, or the name of a variable, which stands for its address.
+void move_from(Decoder &decoder, const Operand &operand, Type type) {
+  Instruction &op = decoder.op;
+  Linker &linker = decoder.linker;
+  const auto variable = linker.find_frame_variable(operand.name);
+  if (variable) {
+    const Register base = linker.is_kernel_parameter(operand.name)
+                              ? linker.constant(address_in(Window::parameters, 0), u64)
+                              : Register{.name = frame_pointer, .type = u64, .file = longs};
+    op.in = {base, linker.constant(variable->offset + operand.value, u64)};
+  } else if (operand.name == "%reserved_smem_offset_1") {
+    op.in = {linker.constant(linker.reserved_shared_memory(), type)};
+  } else {
+    op.in = {decoder.value_of(operand, type)};
+  }
+  decoder.require(op.in[0].file == file_of(type));
+  op.run = for_width(type, []<class T>(T) { return lanewise<T, T>(std::identity()); });
+  if (variable) op.run = lanewise<uint64_t, uint64_t, uint64_t>(std::plus());
+  if (type == pred) op.run = copy_predicate;
+}
+
+void decode_move(Decoder &decoder) {
+  const Type type = decoder.take_type();
+  const auto part_of = [&](const Operand &list) {
+    decoder.require((list.items.size() == 2 || list.items.size() == 4) && type.bits >= 16);
+    return u32.with_bits(type.bits / list.items.size());
+  };
+  const auto is_at_list = [&] {
+    return decoder.peek() != nullptr && decoder.peek()->form == Operand::Form::list;
+  };
+  if (is_at_list()) {
+    decoder.outputs(part_of(*decoder.peek()));
+    decoder.input(type);
+    decoder.op.run = unpack;
+    return;
+  }
+  decoder.output(type);
+  if (is_at_list()) {
+    decoder.inputs(part_of(*decoder.peek()));
+    return per_lane(decoder, pack);
+  }
+  const Operand &source = decoder.take_operand();
+  if (!decode_special_register(decoder, source.name)) move_from(decoder, source, type);
+}
+
+// Only in shared memory does an address differ from its generic form.
+void decode_address_conversion(Decoder &decoder) {
+  const bool to_generic = !decoder.take("to");
+  const Space space = decoder.take_space();
+  decoder.require(decoder.take_type() == u64);
+  decoder.output(u64);
+  move_from(decoder, decoder.take_operand(), u64);
+  if (space != Space::shared) return;
+  const Handler widen = lanewise<uint64_t, uint64_t>(
+      [](uint32_t address) { return address_in(Window::shared, address); });
+  const Handler narrow = lanewise<uint64_t, uint64_t>([](uint32_t address) { return address; });
+  decoder.op.run = to_generic ? widen : narrow;
+}
+
+void test_space(Warp &warp, const Instruction &op, Lanes lanes) {
+  const Vector<uint64_t> &addresses = warp.registers.read<uint64_t>(op.in[0]);
+  const auto space_of = [&](uint64_t address) {
+    if (window_of(address) == Window::shared) return Space::shared;
+    if (window_of(address) == Window::local) return Space::local;
+    if (window_of(address) == Window::parameters) return Space::param;
+    const Region *region = warp.launch.memory.find(address);
+    return region != nullptr ? region->space : Space::global;
+  };
+  const auto is_there = [&](unsigned lane) { return space_of(addresses[lane]) == op.space; };
+  warp.registers.write_predicate(op.out[0], lanes_where(is_there), lanes);
+}
+
+void decode_space_test(Decoder &decoder) {
+  decoder.take_space();
+  decoder.operands(pred, {u64});
+  decoder.op.run = test_space;
+}
+
+}  // namespace
+
+Opcodes move_opcodes() {
+  return {
+      {"mov", decode_move}, {"cvta", decode_address_conversion}, {"isspacep", decode_space_test}};
+}
+
+}  // namespace cudalabs::sim

@@ -1,0 +1,52 @@
+#include "simulator/machine/block.h"
+
+#include "simulator/checks/synchronization.h"
+#include "simulator/machine/launch.h"
+#include "simulator/program/addresses.h"
+
+namespace cudalabs::sim {
+
+Block::Block(Launch &its_launch) : launch(its_launch) {
+  for (const SharedVariable &variable : launch.program.shared) {
+    const size_t bytes = variable.is_dynamic ? launch.shape.dynamic_shared_bytes : variable.bytes;
+    Region &region = shared.emplace_back("`" + variable.name + "` in shared memory", Space::shared,
+                                         address_in(Window::shared, variable.address), bytes);
+    region.shadow.resize(ceil_div(bytes, ShadowPage::bytes));
+  }
+  while (warps.size() * warp_size < launch.block_threads) warps.emplace_back(*this, warps.size());
+}
+
+void Block::start(uint64_t its_number) {
+  number = its_number;
+  index = coordinates(number, launch.shape.grid);
+  clocks = {};
+  launch.ordering.barrier(*this);  // What the last block did to shared memory is in the past.
+  barriers.reset();
+  for (Region &region : shared) region.undefine(0, region.bytes());
+  for (Warp &warp : warps) {
+    const unsigned lanes = std::min(launch.block_threads - warp.number * warp_size, warp_size);
+    warp.start(all_lanes >> (warp_size - lanes));
+  }
+}
+
+bool Block::has_ended() const {
+  return std::ranges::all_of(warps, [](const Warp &warp) { return warp.live == 0; });
+}
+
+void Block::run() {
+  Random &random = launch.random;
+  is_interrupted_ = false;
+  for (unsigned rounds = 1 + random.size(5); rounds > 0; --rounds) {
+    const unsigned first = random.below(warps.size()), count = warps.size();
+    const unsigned step = random.below(2) == 0 ? 1 : count - 1;
+    bool has_run = false;
+    for (unsigned i = 0; i < count; ++i) {
+      has_run |= warps[(first + i * step) % count].run(16 << random.below(9));
+      if (is_interrupted_) return;
+    }
+    if (has_ended()) return;
+    if (!has_run) fail_on_deadlock(*this);
+  }
+}
+
+}  // namespace cudalabs::sim

@@ -1,0 +1,47 @@
+#include "simulator/memory/device_memory.h"
+
+#include "simulator/program/addresses.h"
+
+namespace cudalabs::sim {
+
+Region *DeviceMemory::allocate(size_t bytes) {
+  if (bytes > free_bytes() || on_device_.size() >> (window_shift - device_zone_shift) != 0)
+    return nullptr;
+  // cudaMalloc promises a multiple of 256, and this is no more than that.
+  const uint64_t offset = middle_of_zone(on_device_.size(), device_zone_shift) + 256;
+  Region &region = on_device_.emplace_back("an allocation", Space::global,
+                                           address_in(Window::device, offset), bytes);
+  used_bytes_ += bytes;
+  return &region;
+}
+
+Region *DeviceMemory::allocate_on_host(size_t bytes) {
+  if (bytes > capacity) return nullptr;
+  auto region = std::make_unique<Region>("pinned or managed memory", Space::global, 0, bytes);
+  region->address = reinterpret_cast<uintptr_t>(region->data());
+  region->define(0, bytes);
+  std::unique_ptr<Region> &kept = on_host_[region->address];
+  return (kept = std::move(region)).get();
+}
+
+void DeviceMemory::free(Region &region) {
+  if (window_of(region.address) == Window::host) {
+    on_host_.erase(uint64_t{region.address});
+  } else {
+    used_bytes_ -= region.bytes();
+    region.release();
+  }
+}
+
+Region *DeviceMemory::find(uint64_t address) {
+  if (window_of(address) == Window::device) {
+    const uint64_t zone = offset_in_window(address) >> device_zone_shift;
+    return zone < on_device_.size() ? &on_device_[zone] : nullptr;
+  }
+  const auto after = on_host_.upper_bound(address);
+  if (after == on_host_.begin()) return nullptr;
+  Region &region = *std::prev(after)->second;
+  return address - region.address <= region.bytes() ? &region : nullptr;
+}
+
+}  // namespace cudalabs::sim

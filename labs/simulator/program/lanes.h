@@ -1,0 +1,60 @@
+// A warp's 32 lanes: sets of them, and a value for each.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace cudalabs::sim {
+
+constexpr unsigned warp_size = 32;
+
+using Lanes = uint32_t;  // One bit for each.
+constexpr Lanes all_lanes = 0xffffffff;
+
+template <class T>
+using Vector = std::array<T, warp_size>;
+
+constexpr Lanes only(unsigned lane) { return Lanes{1} << lane; }
+constexpr unsigned first_of(Lanes lanes) { return std::countr_zero(lanes); }
+
+// for (const unsigned lane : Each(lanes))
+struct Each {
+  Lanes left;
+
+  Each begin() const { return *this; }
+  Lanes end() const { return 0; }
+  bool operator!=(Lanes other) const { return left != other; }
+  unsigned operator*() const { return first_of(left); }
+  void operator++() { left &= left - 1; }
+};
+
+// With a table in place of a shift, a loop over the lanes becomes vector instructions.
+constexpr Vector<Lanes> lane_bits = [] {
+  Vector<Lanes> bits{};
+  for (unsigned lane = 0; lane < warp_size; ++lane) bits[lane] = only(lane);
+  return bits;
+}();
+
+constexpr bool has(Lanes lanes, unsigned lane) { return (lanes & lane_bits[lane]) != 0; }
+
+// From `a` in these lanes, and from `b` in the others.
+template <class T>
+Vector<T> blend(Lanes lanes, const Vector<T> &a, const Vector<T> &b) {
+  Vector<T> result;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const T from_a = static_cast<int32_t>(-Lanes{has(lanes, lane)});
+    result[lane] = (a[lane] & from_a) | (b[lane] & ~from_a);
+  }
+  return result;
+}
+
+// `holds` is called for all 32, and gives 0 or 1.
+Lanes lanes_where(auto holds) {
+  Lanes lanes = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) lanes |= lane_bits[lane] & -Lanes(holds(lane));
+  return lanes;
+}
+
+}  // namespace cudalabs::sim

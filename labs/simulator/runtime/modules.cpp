@@ -1,0 +1,126 @@
+#include "simulator/runtime/modules.h"
+
+#include "simulator/program/decoder.h"
+#include "simulator/runtime/fat_binary.h"
+#include "simulator/runtime/runtime.h"
+
+namespace cudalabs::sim {
+namespace {
+
+class ProgramModule {
+ public:
+  explicit ProgramModule(const void *fat_binary) : fat_binary_(fat_binary) {}
+
+  Kernel &kernel(std::string_view name) {
+    load();
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+    const auto function = syntax_->functions.find(name);
+    if (function == syntax_->functions.end()) throw missing(name);
+    Program program = link_kernel(*syntax_, symbols_, function->second);
+    const uint32_t room = Card::default_shared_bytes - program.static_shared_bytes;
+    return kernels_[name] = {std::move(program), room};
+  }
+
+  Region &variable(std::string_view name) {
+    load();
+    if (!symbols_.contains(name)) throw missing(name);
+    return *runtime().gpu.memory.find(symbols_[name]);
+  }
+
+  std::vector<std::pair<void **, std::string_view>> managed;
+
+ private:
+  static Refusal missing(std::string_view name) {
+    return {cudaErrorSymbolNotFound, plain_name(name) + " was not compiled for this architecture"};
+  }
+
+  void load() {
+    if (syntax_) return;
+    syntax_ = parse_ptx(ptx_in(fat_binary_, runtime().card.architecture));
+    DeviceMemory &memory = runtime().gpu.memory;
+    for (const auto &[name, variable] : syntax_->variables) {
+      if (variable.space == Space::shared || variable.is_extern) continue;
+      Region *region = variable.is_managed ? memory.allocate_on_host(variable.bytes)
+                                           : memory.allocate(variable.bytes);
+      if (region == nullptr) throw Refusal(cudaErrorMemoryAllocation, "its variables do not fit");
+      region->name = "`" + plain_name(name) + "`";
+      region->space = variable.space;
+      region->is_read_only = variable.space == Space::constant;
+      symbols_[name] = region->address;
+    }
+    for (const auto &[name, address] : symbols_)
+      initialize(*memory.find(address), syntax_->variables.at(name));
+  }
+
+  void initialize(Region &region, const Variable &variable) const {
+    std::fill_n(region.data(), region.bytes(), std::byte{0});
+    region.define(0, region.bytes());
+    std::byte *element = region.data();
+    for (const auto &[operand, shift] : variable.initial) {
+      uint64_t value = bits_of(operand, variable.type);
+      if (symbols_.contains(operand.name)) {
+        value += symbols_.at(operand.name);
+      } else if (!operand.name.empty()) {
+        value += function_address(*syntax_, operand.name);
+      }
+      value >>= shift;
+      std::memcpy(element, &value, variable.type.bytes());
+      element += variable.type.bytes();
+    }
+  }
+
+  const void *fat_binary_;
+  std::optional<Module> syntax_;
+  Symbols symbols_;
+  std::map<std::string_view, Kernel> kernels_;
+};
+
+struct Registry {
+  std::map<void **, ProgramModule> modules;
+  std::map<const void *, std::pair<ProgramModule *, std::string_view>> symbols;
+
+  const auto &symbol_at(const void *on_host, cudaError_t if_unknown) const {
+    const auto found = symbols.find(on_host);
+    if (found != symbols.end()) return found->second;
+    throw Refusal(if_unknown, "that is no kernel or device variable; pass it without & or quotes");
+  }
+};
+
+Registry &registry() {
+  static Registry &only_one = *new Registry;
+  return only_one;
+}
+
+}  // namespace
+
+void add_module(void **handle, const void *fat_binary) {
+  registry().modules.try_emplace(handle, fat_binary);
+}
+
+void add_symbol(void **handle, const void *on_host, const char *name) {
+  registry().symbols.try_emplace(on_host, &registry().modules.at(handle), name);
+}
+
+void add_managed_variable(void **handle, void **pointer, const char *name) {
+  registry().modules.at(handle).managed.emplace_back(pointer, name);
+}
+
+void set_managed_pointers(void **handle) {
+  ProgramModule &module = registry().modules.at(handle);
+  for (const auto &[pointer, name] : module.managed) {
+    *pointer = module.variable(name).data();
+    add_symbol(handle, *pointer, name.data());
+  }
+}
+
+Kernel &kernel_at(const void *on_host) {
+  const auto &[module, name] = registry().symbol_at(on_host, cudaErrorInvalidDeviceFunction);
+  return module->kernel(name);
+}
+
+Region &variable_at(const void *on_host) {
+  const auto &[module, name] = registry().symbol_at(on_host, cudaErrorInvalidSymbol);
+  return module->variable(name);
+}
+
+}  // namespace cudalabs::sim

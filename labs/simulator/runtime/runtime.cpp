@@ -1,0 +1,126 @@
+#include "simulator/runtime/runtime.h"
+
+#include <atomic>
+#include <cstdio>
+
+#include "simulator/program/addresses.h"
+
+namespace cudalabs::sim {
+
+static std::atomic<bool> has_started = false;
+thread_local cudaError_t Runtime::last_error = cudaSuccess;
+
+// It is never destroyed, since a program's own static objects may call CUDA as they end.
+Runtime &runtime() {
+  static Runtime &only_one = *new Runtime;
+  return only_one;
+}
+
+cudaError_t Runtime::serve(const char *name, cudaError_t (*call)(const void *),
+                           const void *arguments) {
+  const std::lock_guard lock(mutex);
+  cudaError_t result = cudaSuccess;
+  try {
+    if (call == nullptr) throw Unsupported(concat("the call ", name));
+    result = call(arguments);
+  } catch (const Refusal &refusal) {
+    if (gpu.warnings.insert(name).second)
+      std::fprintf(stderr, "warning: CUDA refuses a call of %s: %s\n", name, refusal.what());
+    result = refusal.status;
+  } catch (const std::exception &) {
+    attempt([] { throw; });
+    result = status();
+  }
+  if (result != cudaSuccess && std::string_view(name) != "cudaGetLastError") last_error = result;
+  return result;
+}
+
+void Runtime::attempt(const std::function<void()> &work) try {
+  if (!stop_) work();
+} catch (const ProgramFault &fault) {
+  // Work on two streams has no order, and here that is the likeliest cause of all.
+  const std::string hint = streams.overtaken_work();
+  stop_ = std::make_exception_ptr(ProgramFault(fault.what() + hint));
+  stop_status_ = cudaErrorLaunchFailure;
+} catch (const std::exception &) {
+  stop_ = std::current_exception();
+  stop_status_ = cudaErrorNotSupported;
+}
+
+Fault Runtime::take_fault() try {
+  if (!stop_) return std::nullopt;
+  streams.finish_all();  // That drops what is queued.
+  last_error = stop_status_ = cudaSuccess;
+  std::rethrow_exception(std::exchange(stop_, nullptr));
+} catch (const ProgramFault &fault) {
+  return fault.what();
+}
+
+Region *Runtime::region_of(const void *start, size_t bytes) {
+  const auto address = reinterpret_cast<uintptr_t>(start);
+  Region *region = gpu.memory.find(address);
+  if (window_of(address) == Window::host) {
+    if (address == 0) throw Refusal(cudaErrorInvalidValue, "a pointer is null");
+    if (region == nullptr || address - region->address == region->bytes()) return nullptr;
+  }
+  if (region == nullptr || region->is_freed)
+    throw Refusal(cudaErrorInvalidValue, "a pointer is to memory that is not allocated");
+  const uint64_t offset = address - region->address;
+  if (offset <= region->bytes() && bytes <= region->bytes() - offset) return region;
+  throw Refusal(cudaErrorInvalidValue,
+                concat(bytes, " bytes from byte ", static_cast<int64_t>(offset),
+                       " on do not fit in ", region->name, ", which has ", region->bytes()));
+}
+
+void start(const Settings &settings) {
+  runtime().card = {settings};
+  Runtime::last_error = cudaSuccess;
+  has_started = true;
+}
+
+bool is_running() { return has_started; }
+
+void set_seed(int64_t seed) {
+  const std::lock_guard lock(runtime().mutex);
+  runtime().gpu.random = Random(seed, "schedule");
+  runtime().gpu.steps = 0;
+}
+
+Fault take_fault() {
+  const std::lock_guard lock(runtime().mutex);
+  return runtime().take_fault();
+}
+
+void describe(const void *allocation, const std::string &name, bool is_read_only) {
+  const std::lock_guard lock(runtime().mutex);
+  Region &region = *runtime().region_of(allocation, 0);
+  region.name = name;
+  region.is_read_only = is_read_only;
+}
+
+void make_uninitialized(void *start, size_t bytes, cudaStream_t stream) {
+  const std::lock_guard lock(runtime().mutex);
+  Region &region = *runtime().region_of(start, bytes);
+  const size_t offset = reinterpret_cast<uintptr_t>(start) - region.address;
+  runtime().streams.queue(stream, "", [&region, offset, bytes] { region.undefine(offset, bytes); });
+}
+
+void require_all_work_on(cudaStream_t stream) {
+  const std::lock_guard lock(runtime().mutex);
+  const std::string stray = runtime().streams.work_apart_from(stream);
+  if (stray.empty()) return;
+  runtime().attempt([&] {
+    throw ProgramFault(
+        "work is left on another stream\n  " + stray +
+        ", and nothing makes `stream` wait for it.\n  Give `stream` to every launch, "
+        "memset and copy: <<<blocks, threads, 0, stream>>>, cudaMemsetAsync(..., stream).");
+  });
+}
+
+void start_counting() { runtime().gpu.counter.emplace(); }
+
+std::vector<LineCounts> stop_counting() {
+  return std::exchange(runtime().gpu.counter, std::nullopt)->by_line();
+}
+
+}  // namespace cudalabs::sim

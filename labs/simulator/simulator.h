@@ -1,0 +1,41 @@
+// A GPU in software. Once it is started, the program's calls of the CUDA runtime come here, and its
+// kernels are interpreted from their PTX. docs/simulator.md says what it runs and what it finds.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <vector>
+
+#include "common/errors.h"
+#include "simulator/counts.h"
+
+namespace cudalabs::sim {
+
+struct Settings {
+  int architecture = 80;  // Or 75.
+  int sms = 4;
+};
+
+// For the rest of the process. Throws NoGpu in a build without nvcc.
+void start(const Settings &settings);
+bool is_running();
+
+// The same seed gives the launches that follow the same schedule.
+void set_seed(int64_t seed);
+
+// The first fault stops all work, and CUDA's calls fail from then on. This returns its report, and
+// lets work start again. It throws SystemError if what stopped the work was something unsupported.
+Fault take_fault();
+
+// What a harness knows and the runtime cannot. A kernel that writes to read-only memory has a
+// fault.
+void describe(const void *allocation, const std::string &name, bool is_read_only);
+void make_uninitialized(void *start, size_t bytes, cudaStream_t stream);
+// It is a fault if work is queued that `stream` does not wait for.
+void require_all_work_on(cudaStream_t stream);
+
+// Counting is slower, and so is off until it is asked for.
+void start_counting();
+std::vector<LineCounts> stop_counting();
+
+}  // namespace cudalabs::sim

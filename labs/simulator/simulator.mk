@@ -1,0 +1,27 @@
+# Builds the simulator, and has a program's calls of the CUDA runtime go through it.
+
+SIMULATOR_FOLDERS := $(if $(NVCC),$(addprefix labs/simulator/,instructions checks runtime program \
+  machine memory ptx),labs/simulator)
+SIMULATOR_OBJECTS := $(call objects_of,$(SIMULATOR_FOLDERS:%=build/joined/%.cpp))
+
+# It is not what anyone debugs, and a debug build of a kernel needs all its speed.
+simulator_in = $(BUILD)/build/joined/labs/simulator/$1.cpp.o
+$(SIMULATOR_OBJECTS): private OPTIMIZE := -O1
+$(foreach folder,instructions checks machine memory,$(call simulator_in,$(folder))): \
+  private OPTIMIZE := -O2 -ftree-vectorize
+
+ifneq ($(NVCC),)
+# Every call that the toolkit has is wrapped, so that one which the simulator lacks is named.
+CALLS := $(BUILD)/runtime_calls
+$(CALLS).inc: $(FLAGS)
+	$(Q)echo '#include <cuda_runtime_api.h>' | $(CXX) $(CUDA_INCLUDES) -E -P -x c++ - | \
+	  sed -nE 's/^ *extern .*cudaError_t +(cuda[A-Za-z0-9_]+) *\(.*/RUNTIME_CALL(\1)/p' | sort -u > $@
+	$(Q){ sed -E 's/.*\((.*)\)/--wrap=\1/' $@; printf -- '--wrap=__cuda%s\n' RegisterFatBinary \
+	  RegisterFunction RegisterVar RegisterManagedVar InitModule PushCallConfiguration \
+	  PopCallConfiguration GetKernel LaunchKernel; } > $(CALLS).wrap
+
+$(call simulator_in,runtime): $(CALLS).inc
+$(call simulator_in,runtime): private INCLUDES += -I$(BUILD)
+$(BUILD)/labs/simulator/%: private INCLUDES += -I$(BUILD)
+wraps_for = $(if $(filter $(SIMULATOR_OBJECTS),$1),-Wl$(comma)@$(CALLS).wrap)
+endif

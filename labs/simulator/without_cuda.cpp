@@ -1,0 +1,20 @@
+// In a build without nvcc, there are no kernels to simulate, and this takes the simulator's place.
+#include "simulator/simulator.h"
+
+#ifdef CUDA_IS_ABSENT
+namespace cudalabs::sim {
+
+void start(const Settings &) {
+  throw NoGpu("this program was built without nvcc, so it has no kernels; run `make toolkit`");
+}
+bool is_running() { return false; }
+void set_seed(int64_t) {}
+Fault take_fault() { return std::nullopt; }
+void describe(const void *, const std::string &, bool) {}
+void make_uninitialized(void *, size_t, cudaStream_t) {}
+void require_all_work_on(cudaStream_t) {}
+void start_counting() {}
+std::vector<LineCounts> stop_counting() { return {}; }
+
+}  // namespace cudalabs::sim
+#endif

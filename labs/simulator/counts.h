@@ -20,9 +20,10 @@ struct Counts {
   Counts &operator+=(const Counts &more);
 };
 
+using Count = uint64_t Counts::*;
 struct CountField {
   const char *name;
-  uint64_t Counts::*member;
+  Count member;
 };
 constexpr CountField count_fields[] = {{"launches", &Counts::launches},
                                        {"instructions", &Counts::instructions},

@@ -34,6 +34,9 @@ void make_uninitialized(void *start, size_t bytes, cudaStream_t stream);
 // It is a fault if work is queued that `stream` does not wait for.
 void require_all_work_on(cudaStream_t stream);
 
+// Of warps, so far. It is a measure of how long the simulator has worked, and the same in each run.
+uint64_t instructions_run();
+
 // Counting is slower, and so is off until it is asked for.
 void start_counting();
 std::vector<LineCounts> stop_counting();

@@ -13,6 +13,7 @@ Fault take_fault() { return std::nullopt; }
 void describe(const void *, const std::string &, bool) {}
 void make_uninitialized(void *, size_t, cudaStream_t) {}
 void require_all_work_on(cudaStream_t) {}
+uint64_t instructions_run() { return 0; }
 void start_counting() {}
 std::vector<LineCounts> stop_counting() { return {}; }
 

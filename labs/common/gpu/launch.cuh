@@ -60,4 +60,11 @@ __device__ inline uint32_t atomic_add(uint32_t *counter, uint32_t value) {
   return atomicAdd(counter, value);
 }
 
+// Reads a 64-bit counter that other blocks may be changing with atomics. A plain load would race.
+__device__ inline uint64_t load_relaxed(const void *counter) {
+  uint64_t value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(counter));
+  return value;
+}
+
 }  // namespace cudalabs

@@ -12,21 +12,25 @@ Exit check(const Lab &lab, const Options &options) {
   enum Outcome { passed, failed, skipped };
   std::vector<std::array<size_t, 3>> counts(variants.size() + 1);  // The last is the total.
   std::vector<std::string> failures;
+  std::vector budgets(variants.size(), SimulationBudget(options, 200'000'000));
   size_t too_large = 0;
   for (const Case &test_case : cases) {
     const CaseCheck checker{test_case, options.seed, options.words[0], guarded};
-    const bool is_too_large = sim::is_running() && !options.has("case") &&
-                              test_case.size != Size::quick &&
-                              checker.first.work > lab.largest_simulated_case;
-    too_large += is_too_large;
+    const bool is_large = !options.has("case") && test_case.size != Size::quick &&
+                          checker.first.work > lab.largest_simulated_case;
     for (size_t i = 0; i < variants.size(); ++i) {
       const Variant *variant = checker.first.variant_for(variants[i]);
       if (variant == nullptr) continue;
       bool can_run = variant->backend == Backend::cpu || backend == Backend::cuda;
       // The simulator would find the same fault in every case, so one report is enough.
       if (sim::is_running())
-        can_run = !is_skipped_by_simulator(variants[i]) && !is_too_large && counts[i][failed] == 0;
-      const Fault fault = can_run ? checker.find_fault(*variant) : std::nullopt;
+        can_run = counts[i][failed] == 0 && !is_skipped_by_simulator(variants[i]);
+      if (sim::is_running() && can_run && (is_large || budgets[i].is_spent())) {
+        can_run = false;
+        ++too_large;
+      }
+      const auto try_case = [&] { return checker.find_fault(*variant); };
+      const Fault fault = can_run ? budgets[i].spend_on(try_case) : std::nullopt;
       const Outcome outcome = !can_run ? skipped : fault ? failed : passed;
       for (const size_t row : {i, variants.size()}) ++counts[row][outcome];
       if (fault) failures.push_back(*fault);
@@ -34,9 +38,7 @@ Exit check(const Lab &lab, const Options &options) {
     }
   }
 
-  if (too_large > 0)
-    std::cerr << "note: " << too_large
-              << " cases are skipped as too large to simulate; --case runs one anyway\n";
+  note_cases_too_large(too_large);
   if (sim::is_running() && !json) std::cout << "On " << simulated_card() << ", not on a GPU:\n";
 
   const auto summary = [](const auto &of) {

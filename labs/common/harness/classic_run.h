@@ -101,10 +101,14 @@ class ClassicRun {
     std::string command;
     for (const std::string &word : options_.words) command += (command.empty() ? "" : " ") + word;
     if (fault_) fault_ = with_command(variant.name + " on the timed input: " + *fault_, command);
-    for (size_t i = 0; i < untimed_cases_.size() && !fault_; ++i) {
-      const CaseCheck checker{untimed_cases_[i], options_.seed, options_.words[0]};
-      if (const Variant *it = checker.first.variant_for(variant)) fault_ = checker.find_fault(*it);
+    SimulationBudget budget(options_, 80'000'000);
+    size_t tried = 0;
+    for (; tried < untimed_cases_.size() && !fault_ && !budget.is_spent(); ++tried) {
+      const CaseCheck checker{untimed_cases_[tried], options_.seed, options_.words[0]};
+      if (const Variant *it = checker.first.variant_for(variant))
+        fault_ = budget.spend_on([&] { return checker.find_fault(*it); });
     }
+    if (!fault_) note_cases_too_large(untimed_cases_.size() - tried);
   }
 
   // With no GPU, the CPU path was timed, which says nothing of the kernel.

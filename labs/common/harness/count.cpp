@@ -1,4 +1,6 @@
 // `bench` on the simulator: counts what the variants ask of the hardware, since it has no clock.
+#include <utility>
+
 #include "common/harness/trial.h"
 
 namespace cudalabs {
@@ -35,16 +37,17 @@ Fault count_call(const Variant &variant, const Problem &problem, Counted &counte
 double ratio(uint64_t part, uint64_t whole) { return whole == 0 ? 0 : 1.0 * part / whole; }
 
 void print_table(const std::vector<Counted> &rows) {
-  const char *heading = "%-10s %-16s %12s %10s %9s %10s %10s %10s %10s %6s %9s\n";
-  std::printf(heading, "", "", "warp", "", "sectors a", "shared", "bank", "global", "colliding",
-              "idle", "");
-  std::printf(heading, "case", "variant", "instructions", "sectors", "request", "wavefronts",
-              "conflicts", "atomics", "atomics", "lanes", "barriers");
+  const char *heading = "%-16s %12s %9s %9s %10s %9s %8s %9s %5s %8s\n";
+  std::printf(heading, "", "warp", "", "sectors a", "shared", "bank", "global", "colliding", "idle",
+              "");
+  std::printf(heading, "variant", "instructions", "sectors", "request", "wavefronts", "conflicts",
+              "atomics", "atomics", "lanes", "barriers");
+  std::string last_case;
   for (const auto &[test_case, variant, lines, of] : rows) {
-    std::printf("%-10s %-16s %12lu %10lu %9.1f %10lu %10lu %10lu %10lu %5.0f%% %9lu\n",
-                test_case.c_str(), variant.c_str(), of.instructions, of.sectors,
-                ratio(of.sectors, of.global_requests), of.wavefronts, of.bank_conflicts,
-                of.global_atomics, of.colliding_atomics,
+    if (std::exchange(last_case, test_case) != test_case) std::printf("[%s]\n", test_case.c_str());
+    std::printf("%-16s %12lu %9lu %9.1f %10lu %9lu %8lu %9lu %4.0f%% %8lu\n", variant.c_str(),
+                of.instructions, of.sectors, ratio(of.sectors, of.global_requests), of.wavefronts,
+                of.bank_conflicts, of.global_atomics, of.colliding_atomics,
                 100 * ratio(of.idle_lanes, 32 * of.instructions), of.barriers);
   }
 }

@@ -19,6 +19,7 @@ struct Problem {
   std::function<Fault(Bytes output)> find_fault;
   std::function<Problem(Random &)> with_other_data;  // Of the same sizes, for the same buffers.
   std::array<size_t, 4> misalignments{};             // Of each input, from a multiple of 256 bytes.
+  bool adds_to_output = false;  // Then the poison there is its first value, and not garbage.
   // What a chosen variant is on this problem, which may have a table of its own. It may be null.
   std::function<const Variant *(const Variant &)> variant_for = [](auto &same) { return &same; };
 };

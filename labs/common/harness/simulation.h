@@ -60,6 +60,30 @@ Fault simulate(int64_t seed, const auto &steps) {
   return report ? report : fault;
 }
 
+// Keeps the simulator's work on one variant to some seconds, unless the cases were named.
+class SimulationBudget {
+ public:
+  SimulationBudget(const Options &options, int64_t instructions)
+      : left_(options.has("case") ? INT64_MAX : instructions) {}
+
+  bool is_spent() const { return left_ <= 0; }
+  Fault spend_on(const auto &steps) {
+    const uint64_t before = sim::instructions_run();
+    Fault fault = steps();
+    left_ -= sim::instructions_run() - before;
+    return fault;
+  }
+
+ private:
+  int64_t left_;
+};
+
+inline void note_cases_too_large(size_t cases) {
+  if (cases == 0) return;
+  std::cerr << "note: " << cases
+            << " skipped as too large to simulate; --case runs a case anyway\n";
+}
+
 // A fault, with the command that shows it again.
 inline std::string with_command(const std::string &fault, const std::string &command) {
   return fault + (fault.find('\n') == std::string::npos ? "; " : "\n  ") +

@@ -72,7 +72,7 @@ class Trial {
     machine->wait();
   }
   void poison_outputs() {
-    for (const Buffer &output : outputs_) spoil(output);
+    for (const Buffer &output : outputs_) spoil(output, problem_->adds_to_output);
     calls_ = 0;
   }
 
@@ -130,8 +130,9 @@ class Trial {
     machine->fill(start + guard_bytes_ + size, guard_bytes_, guard);
     return {start + guard_bytes_, size, guard, name};
   }
-  void spoil(const Buffer &buffer) const {
-    if (is_simulated_) return sim::make_uninitialized(buffer.data, buffer.size, stream_);
+  void spoil(const Buffer &buffer, bool may_be_read = false) const {
+    if (is_simulated_ && !may_be_read)
+      return sim::make_uninitialized(buffer.data, buffer.size, stream_);
     machine->fill(buffer.data, buffer.size, poison);
   }
   void check_call(cudaError_t status, const std::string &action) const {

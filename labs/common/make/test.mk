@@ -34,6 +34,8 @@ $(FAKE_PROGRAMS): $(BUILD)/bin/fake_%: $(call objects_of,tests/fake_entry_points
     $(ALL_OBJECTS) $(BUILD)/labs/%/test_harness.cpp.o
 	$(call link,-Wl$(comma)--allow-multiple-definition $(CUBLAS) $(IMAGE_LIBS))
 
+include tests/simulator/tests.mk
+
 # libFuzzer on the parsers that we wrote. It needs clang.
 FUZZ_CXX ?= $(firstword $(shell command -v clang++-22) clang++)
 FUZZ_SECONDS ?= 60
@@ -49,7 +51,7 @@ fuzz: build/fuzz/readers
 	  -dict=tests/fuzz/readers.dict -artifact_prefix=build/fuzz/ build/fuzz/corpus
 
 test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram $(if $(NVCC),$(FAKE_PROGRAMS)) \
-    $(if $(filter build/release,$(BUILD)),$(histogram_KIT))
+    $(SIMULATOR_TESTS) $(if $(filter build/release,$(BUILD)),$(histogram_KIT))
 	$(Q)$(PYTHON) tests/run_tests.py $(BUILD)/bin $(LABS)
 
 test-grader: all

@@ -120,6 +120,7 @@ Problem general_problem(const GeneralSpec &spec, const DrawSample &draw, Random 
 
   const auto compare = spec.saturating ? compare_counts<uint8_t> : compare_counts<uint64_t>;
   problem.find_fault = [=](Bytes output) { return compare(output, data->gold); };
+  problem.adds_to_output = spec.accumulate;
   problem.with_other_data = std::bind_front(awkward_problem, spec);
   problem.variant_for = [table = variants_with_peers(spec)](const Variant &chosen) {
     const auto namesake = std::ranges::find(table, chosen.name, &Variant::name);

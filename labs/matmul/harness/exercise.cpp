@@ -74,7 +74,7 @@ Lab exercise() {
           .variants = {on_gpu(), floor},
           .cases = cases(),
           .random_problem = random_problem,
-          .largest_simulated_case = 1 << 24};
+          .largest_simulated_case = 1 << 22};
 }
 
 }  // namespace cudalabs::matmul

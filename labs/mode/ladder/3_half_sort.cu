@@ -156,7 +156,8 @@ cudaError_t opt_mode(const int32_t *values, size_t size, Mode *mode, void *works
   int device = 0, most_shared_bytes = 0;
   cudaGetDevice(&device);
   cudaDeviceGetAttribute(&most_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-  if (has_large_group == 0 && table_bytes <= most_shared_bytes) {
+  // With fewer values than groups, most of the time would go into looking at empty ones.
+  if (size >= group_count && has_large_group == 0 && table_bytes <= most_shared_bytes) {
     // A kernel must ask before it may have more than 48 KiB.
     cudaFuncSetAttribute(count_groups, cudaFuncAttributeMaxDynamicSharedMemorySize, table_bytes);
     count_groups<<<blocks_to_fill_gpu(), threads, table_bytes, stream>>>(grouped, header);

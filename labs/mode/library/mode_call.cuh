@@ -25,7 +25,7 @@ __device__ T warp_best(T score) {
 
 __device__ inline void keep_best(Score *best, Score score) {
   score = warp_best(score);
-  if (threadIdx.x % warp_size == 0 && score > __ldcg(best)) atomicMax(best, score);
+  if (threadIdx.x % warp_size == 0 && score > load_relaxed(best)) atomicMax(best, score);
 }
 
 // What the kernels of a method report. Each method starts it at zero.

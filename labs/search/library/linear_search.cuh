@@ -12,9 +12,7 @@ struct Budget {
 
   // False once the budget is gone.
   __device__ bool spend(uint64_t steps) const { return atomic_add(spent, steps) + steps <= limit; }
-  __device__ bool is_gone() const {
-    return __ldcg(reinterpret_cast<unsigned long long *>(spent)) > limit;
-  }
+  __device__ bool is_gone() const { return load_relaxed(spent) > limit; }
 };
 
 // Marks the whole text again if the budget is gone, and otherwise does nothing. Only the GPU knows

@@ -52,12 +52,12 @@ void Ordering::fence(Warp &warp, Lanes lanes, Strength scope) {
                                                     acquired});
 }
 
-void Ordering::acquire(Warp &warp, Lanes lanes, Time written) {
-  if (lanes == 0) return;
-  for (const unsigned lane : Each{lanes})
-    warp.clocks.acquired[lane] = std::max(warp.clocks.acquired[lane], written);
+void acquire(Warp &warp, const Vector<Time> &written) {
+  for (unsigned lane = 0; lane < warp_size; ++lane)
+    warp.clocks.acquired[lane] = std::max(warp.clocks.acquired[lane], written[lane]);
   warp.clocks.has_acquired = true;
-  warp.block.clocks.acquired_by_any = std::max(warp.block.clocks.acquired_by_any, written);
+  Time &by_any = warp.block.clocks.acquired_by_any;
+  by_any = std::max(by_any, std::ranges::max(written));
 }
 
 bool Ordering::is_before(const Record &earlier, const Warp &warp, unsigned lane) const {

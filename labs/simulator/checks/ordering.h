@@ -31,6 +31,9 @@ struct WarpClocks {
   void share_acquired(Lanes lanes);
 };
 
+// Each lane has seen a write that was made at this time.
+void acquire(Warp &warp, const Vector<Time> &written);
+
 class Ordering {
  public:
   Time now() const { return now_; }
@@ -39,8 +42,6 @@ class Ordering {
   void barrier(Block &block);
   void sync_warp(Warp &warp, Lanes lanes);
   void fence(Warp &warp, Lanes lanes, Strength scope);
-  // The lanes have seen a write that was made at this time.
-  void acquire(Warp &warp, Lanes lanes, Time written);
 
   bool is_before(const Record &earlier, const Warp &warp, unsigned lane) const;
 

@@ -1,186 +1,154 @@
 #include "simulator/checks/races.h"
 
-#include "simulator/checks/value_flow.h"
+#include "simulator/checks/race_report.h"
 #include "simulator/machine/launch.h"
 
 namespace cudalabs::sim {
 namespace {
 
-constexpr bool is_read(Use use) { return use == plain_read || use == atomic_read; }
 constexpr bool is_atomic(Use use) { return use == atomic_read || use == atomic_write; }
 constexpr bool can_race(Use a, Use b) {
   return !(is_read(a) && is_read(b)) && !(is_atomic(a) && is_atomic(b));
 }
 
-struct Side {
-  Record record;
-  Use use;
-};
-
-const char *advice_for(const Side &a, const Side &b) {
-  const ThreadId distance = a.record.thread ^ b.record.thread;
-  const auto [first, second] = std::minmax(a.use, b.use);
-  if (distance >> thread_bits == 0 && first == plain_write && second == plain_write)
-    return "Give each thread a place of its own, use an atomic, or put __syncthreads() between "
-           "them.";
-  if (distance >> thread_bits == 0 && second == atomic_write)
-    return "Nothing makes one wait for the other. Put __syncthreads() between them.";
-  if (distance >> thread_bits == 0) {
-    return "To update a shared value, use an atomic such as atomicAdd. To pass one on, put "
-           "__syncthreads() between the two: even the lanes of a warp do not keep step.";
-  }
-  if (second != atomic_write) {
-    return "Blocks run in any order, and __syncthreads() stops only its own. To update a value, "
-           "use "
-           "an atomic such as atomicAdd. To pass one on, use a second kernel.";
-  }
-  return first == plain_write
-             ? "Blocks run in any order. Clear counters before the kernel that adds to them, with "
-               "cudaMemsetAsync, and change them afterwards in a second kernel."
-             : "Blocks run in any order. Read the totals in a second kernel, or in the last block "
-               "to count itself finished after a __threadfence().";
-}
-
-Report race_report(const Warp &warp, const Region &region, size_t offset, const Side &a,
-                   const Side &b, const char *title) {
-  Report report(warp.launch, concat(title, " on byte ", offset, " of ", region.name));
-  for (const auto &[record, use] : {a, b})
-    report.add({record.site, record.thread}, concat(verb_of(use), " it"));
-  return report;
-}
-
-// A read whose value only steers a branch or feeds an atomicCAS is a common habit, and mostly safe.
-[[gnu::noinline]] void judge(Warp &warp, const Region &region, size_t offset, const Side &earlier,
-                             const Side &later) {
-  Launch &launch = warp.launch;
-  if (is_read(earlier.use) || is_read(later.use)) {
-    const uint32_t site = (is_read(earlier.use) ? earlier : later).record.site;
-    const auto [known, is_new] = launch.harmful_reads.try_emplace(site);
-    if (is_new) known->second = reaches_memory(launch.program, site);
-    if (!known->second && is_new) {
-      race_report(warp, region, offset, earlier, later, "a read that races")
-          .warn(
-              "Its value reaches only a branch or an atomicCAS: that is safe if an old value will "
-              "do.");
-    }
-    if (!known->second) return;
-  }
-  throw Race(race_report(warp, region, offset, earlier, later, "a race")
-                 .with_advice(advice_for(earlier, later)));
-}
-
 class RaceCheck {
  public:
-  RaceCheck(Warp &warp, const Access &access)
+  RaceCheck(Warp &warp, Region &region)
       : warp_(warp),
-        access_(access),
-        ordering_(warp.launch.ordering),
-        barrier_(warp.block.clocks.barrier),
-        horizon_(access.region->space == Space::shared ? barrier_ : 1) {}
+        region_(region),
+        shadow_(region.shadow),
+        horizon_(region.space == Space::shared ? warp.block.clocks.barrier : 1) {}
 
-  template <Use Now>
-  void run(Lanes unchanged) const {
-    ShadowPage *const pages = access_.region->shadow.data();
-    Record record{ordering_.now(), 0, warp_.site()};
-    for (const unsigned lane : Each{access_.lanes}) {
-      const size_t start = access_.offsets[lane];
-      ShadowPage &page = pages[start / ShadowPage::bytes];
-      if (access_.bytes < 4 && page.shift != 0) page.split_into_bytes();
-      record.thread = warp_.thread(lane);
-      const bool changes = !has(unchanged, lane);
-      for (size_t offset = start; offset < start + access_.bytes; offset += 1 << page.shift) {
-        // Storing what is there already can harm only an atomic, which might have changed it.
-        if (changes) compare<Now, plain_read>(page, offset, record);
-        if (changes) compare<Now, atomic_read>(page, offset, record);
-        if (changes) compare<Now, plain_write>(page, offset, record);
-        compare<Now, atomic_write>(page, offset, record);
-        History &history = page.history(Now, offset);
-        if (Now == plain_write && changes) history.latest = history.other = {};
-        remember(history, record);
+  void add(const Visit &visit, Lanes unchanged) const {
+    std::array<bool, use_count> is_rival{};
+    for (unsigned use = 0; use < use_count; ++use)
+      is_rival[use] = can_race(visit.use, Use(use)) && shadow_.latest[use] >= horizon_;
+    is_rival[plain_write] |= visit.use == plain_write;  // Its own lanes may race.
+    shadow_.latest[visit.use] = visit.first_lanes.time;
+    if (is_rival == decltype(is_rival){}) return put_off(visit);
+
+    catch_up();
+    for_each_cell(visit, [&](ShadowPage &page, size_t offset, const Record &record) {
+      // Storing what is there already can harm only an atomic, which might have changed it.
+      const bool changes = !has(unchanged, record.thread % warp_size);
+      for (const Use use : {plain_read, plain_write, atomic_read, atomic_write}) {
+        if (!is_rival[use] || page.histories[use].empty()) continue;
+        const History &history = page.history(use, offset);
+        if (history.latest.time >= horizon_ && (changes || use == atomic_write))
+          compare(history, use, offset, {record, visit.use});
       }
-    }
+      History &history = page.history(visit.use, offset);
+      if (visit.use == plain_write && changes) history = {};
+      remember(history, record, visit.barrier);
+    });
   }
 
   // Atomics with the suffix _block are atomic only within their block.
-  void check_scope() const {
-    for (const unsigned lane : Each{access_.lanes}) {
-      const size_t offset = access_.offsets[lane];
-      const auto [latest, other] =
-          access_.region->shadow[offset / ShadowPage::bytes].history(atomic_write, offset);
-      if ((latest.thread ^ other.thread) >> thread_bits == 0) continue;
-      if (ordering_.is_before(other, warp_, lane)) continue;
-      throw Race(race_report(warp_, *access_.region, offset, {other, atomic_write},
-                             {latest, atomic_write}, "a race")
-                     .with_advice("Between blocks, use an atomic without the suffix _block."));
+  void check_scope(const Visit &visit) const {
+    catch_up();
+    for_each_cell(visit, [&](ShadowPage &page, size_t offset, const Record &record) {
+      const Record other = page.history(atomic_write, offset).other;
+      if ((record.thread ^ other.thread) >> thread_bits != 0 && !is_ordered(other, record))
+        judge_race(warp_, region_, offset, {other, atomic_write}, {record, atomic_write});
+    });
+  }
+
+  void catch_up() const {
+    drop_stale_backlog();
+    for (const Visit &visit : shadow_.backlog) {
+      for_each_cell(visit, [&](ShadowPage &page, size_t offset, const Record &record) {
+        remember(page.history(visit.use, offset), record, visit.barrier);
+      });
     }
+    shadow_.backlog.clear();
   }
 
  private:
-  template <Use Now, Use Then>
-  void compare(ShadowPage &page, size_t offset, const Record &now) const {
-    if constexpr (can_race(Now, Then)) {
-      if (page.histories[Then].empty()) return;
-      const History &history = page.history(Then, offset);
-      if (history.latest.time >= horizon_) compare_closely(history, Then, offset, {now, Now});
+  void drop_stale_backlog() const {
+    if (!shadow_.backlog.empty() && shadow_.backlog.back().first_lanes.time < horizon_)
+      shadow_.backlog.clear();
+  }
+
+  // The backlog grows no larger than the pages would.
+  void put_off(const Visit &visit) const {
+    drop_stale_backlog();
+    shadow_.backlog.push_back(visit);
+    if (shadow_.backlog.size() > 2048 + region_.bytes() / 64) catch_up();
+  }
+
+  // Calls `act` for each word or byte of each lane.
+  template <class Act>
+  void for_each_cell(const Visit &visit, Act act) const {
+    Record record = visit.first_lanes;
+    for (const unsigned lane : Each{visit.lanes}) {
+      const size_t start = visit.offsets[lane];
+      ShadowPage &page = shadow_.page_at(start);
+      if (visit.bytes < 4 && page.shift != 0) page.split_into_bytes();
+      record.thread = visit.first_lanes.thread + lane;
+      for (size_t offset = start; offset < start + visit.bytes; offset += 1 << page.shift)
+        act(page, offset, record);
     }
   }
 
-  [[gnu::noinline]] void compare_closely(const History &history, Use then, size_t offset,
-                                         const Side &now) const {
+  bool is_ordered(const Record &earlier, const Record &now) const {
+    return earlier.time < horizon_ || earlier.thread == now.thread ||
+           warp_.launch.ordering.is_before(earlier, warp_, now.thread % warp_size);
+  }
+
+  void compare(const History &history, Use use, size_t offset, const Side &now) const {
     // Several threads have stored the same value, and the reader may well be one of them.
-    if (then == plain_write && is_read(now.use) && history.other.time >= horizon_) return;
-    for (const Record &earlier : {history.latest, history.other}) {
-      if (earlier.time < horizon_) continue;
-      if (!ordering_.is_before(earlier, warp_, now.record.thread % warp_size))
-        judge(warp_, *access_.region, offset, {earlier, then}, now);
+    if (use == plain_write && is_read(now.use) && history.other.time >= horizon_) return;
+    for (const Record *earlier : {&history.latest, &history.other}) {
+      if (!is_ordered(*earlier, now.record))
+        judge_race(warp_, region_, offset, {*earlier, use}, now);
     }
   }
 
-  // How far a record is from a thread: in its warp, its block or neither. 0 if it cannot race.
-  ThreadId distance(const Record &record, ThreadId thread) const {
-    const ThreadId apart = record.thread ^ thread;
-    return record.time < (apart >> thread_bits == 0 ? barrier_ : horizon_) ? 0 : apart;
-  }
-
-  void remember(History &history, const Record &record) const {
-    if (distance(history.latest, record.thread) > distance(history.other, record.thread))
-      history.other = history.latest;
+  void remember(History &history, const Record &record, Time barrier) const {
+    // Threads of one warp are near, and those of two blocks far. What cannot race is nearest.
+    const auto distance = [&](const Record &earlier) {
+      const ThreadId apart = earlier.thread ^ record.thread;
+      return earlier.time < (apart >> thread_bits == 0 ? barrier : horizon_) ? 0 : apart;
+    };
+    if (distance(history.latest) > distance(history.other)) history.other = history.latest;
     history.latest = record;
   }
 
   Warp &warp_;
-  const Access &access_;
-  const Ordering &ordering_;
-  const Time barrier_;
+  Region &region_;
+  Shadow &shadow_;
   const Time horizon_;  // Records from before it are ordered before every thread that comes here.
 };
 
 }  // namespace
 
 void check_for_races(Warp &warp, const Access &access, Use use, Lanes unchanged) {
-  if (access.region->shadow.empty()) return;  // It is read-only, or a thread's own.
-  const RaceCheck check(warp, access);
-  if (use == plain_read) check.run<plain_read>(0);
-  if (use == plain_write) check.run<plain_write>(unchanged);
-  if (use == atomic_read) check.run<atomic_read>(0);
-  if (use == atomic_write) check.run<atomic_write>(unchanged);
-  const Instruction &op = warp.instruction();
-  if (op.effect == Effect::atomic && op.strength == Strength::block &&
-      access.region->space == Space::global) {
-    check.check_scope();
-  }
+  Region &region = *access.region;
+  if (region.shadow.pages.empty()) return;
+  const Record record{warp.launch.ordering.now(), warp.thread(0), warp.site()};
+  const Visit visit{use,           access.bytes, access.lanes, record, warp.block.clocks.barrier,
+                    access.offsets};
+  const RaceCheck check(warp, region);
+  check.add(visit, unchanged);
+  if (use == atomic_write && warp.instruction().strength == Strength::block &&
+      region.space == Space::global)
+    check.check_scope(visit);
 }
 
 void acquire(Warp &warp, const Access &access) {
-  if (access.region->shadow.empty() || !warp.launch.ordering.has_fences()) return;
+  Shadow &shadow = access.region->shadow;
+  if (shadow.pages.empty() || !warp.launch.ordering.has_fences()) return;
+  RaceCheck(warp, *access.region).catch_up();
+  Vector<Time> written{};
   for (const unsigned lane : Each{access.lanes}) {
     const size_t offset = access.offsets[lane];
-    ShadowPage &page = access.region->shadow[offset / ShadowPage::bytes];
+    ShadowPage &page = shadow.page_at(offset);
     for (const Use use : {plain_write, atomic_write}) {
       if (!page.histories[use].empty())
-        warp.launch.ordering.acquire(warp, only(lane), page.history(use, offset).latest.time);
+        written[lane] = std::max(written[lane], page.history(use, offset).latest.time);
     }
   }
+  acquire(warp, written);
 }
 
 }  // namespace cudalabs::sim

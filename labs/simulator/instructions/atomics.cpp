@@ -24,11 +24,11 @@ struct Operands {
   Vector<uint64_t> first, second, old;
 };
 
-// Returns whether some lane left the memory as it was.
+// Returns whether any lane changed the memory.
 template <class T>
 bool modify(const Instruction &op, const Access &access, unsigned first_lane, Operands &operands) {
   std::byte *const data = access.region->data();
-  bool any_is_idle = false;
+  bool has_changed = false;
   for (const unsigned turn : Each{std::rotr(access.lanes, first_lane)}) {
     const unsigned lane = (turn + first_lane) % warp_size;
     T old;
@@ -40,9 +40,9 @@ bool modify(const Instruction &op, const Access &access, unsigned first_lane, Op
     }
     std::memcpy(data + access.offsets[lane], &updated, sizeof updated);
     operands.old[lane] = old;
-    any_is_idle |= updated == old;
+    has_changed |= updated != old;
   }
-  return any_is_idle;
+  return has_changed;
 }
 
 // A counter in shared memory that nobody cleared stays undefined. That is a fault once it is read.
@@ -111,7 +111,7 @@ void run_atomic(Warp &warp, const Instruction &op, Lanes lanes) {
     const Access access = locate(warp, addresses, lanes, op.type.bytes(), atomic_write);
     const Region &region = *access.region;
     const Lanes undefined = region.is_all_defined() ? 0 : check_old_values(warp, op, access);
-    const bool any_is_idle = access.bytes == 4 ? modify<uint32_t>(op, access, first_lane, operands)
+    const bool has_changed = access.bytes == 4 ? modify<uint32_t>(op, access, first_lane, operands)
                              : access.bytes == 8
                                  ? modify<uint64_t>(op, access, first_lane, operands)
                                  : modify<uint16_t>(op, access, first_lane, operands);
@@ -119,7 +119,7 @@ void run_atomic(Warp &warp, const Instruction &op, Lanes lanes) {
       acquire(warp, access);
       warp.registers.write_any(op.out[0], operands.old, access.lanes);
       if (undefined != 0) mark_undefined(warp, op.out[0], undefined, region);
-      if (any_is_idle) warp.note_polling();
+      if (!has_changed) warp.note_polling(addresses[first_of(access.lanes)]);
       if (region.space == Space::global && warp.launch.random.below(4) == 0) {
         warp.block.let_others_run();
         warp.end_turn();

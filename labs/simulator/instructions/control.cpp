@@ -57,10 +57,7 @@ void decode_trap(Decoder &decoder) {
 
 void decode_sleep(Decoder &decoder) {
   decoder.input(decoder.take_type());
-  decoder.op.run = [](Warp &warp, const Instruction &, Lanes) {
-    warp.note_polling();
-    warp.end_turn();
-  };
+  decoder.op.run = [](Warp &warp, const Instruction &, Lanes) { warp.end_turn(); };
 }
 
 }  // namespace

@@ -13,9 +13,11 @@ void for_each_element(const Fragment &fragment, unsigned number, auto visit) {
   const unsigned count = fragment.per_register(), run = fragment.run(), columns = fragment.columns;
   const unsigned first =
       fragment.row(0, number * count) * columns + fragment.column(0, number * count);
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    for (unsigned i = 0; i < count; ++i)
-      visit(lane, i * fragment.element.bits, first + lane / 4 * columns + lane % 4 * run + i);
+  for (unsigned i = 0, shift = 0; i < count; ++i, shift += fragment.element.bits) {
+    for (unsigned row = 0; row < 8; ++row) {
+      for (unsigned j = 0; j < 4; ++j)
+        visit(4 * row + j, shift, first + row * columns + j * run + i);
+    }
   }
 }
 
@@ -48,11 +50,17 @@ void multiply(Warp &warp, const Instruction &op, Lanes lanes) {
   read_fragment(warp.registers, a_form, op.in.data(), a);
   read_fragment(warp.registers, b_form, op.in.data() + op.mode, b);
   read_fragment(warp.registers, c_form, op.in.data() + op.in.size() - c_form.registers(), sums);
-  for (unsigned i = 0; i < m * n; ++i) {
-    const Factor *row = a + i / n * k, *column = b + i % n * k;
-    Dot dot = 0;
-    for (unsigned j = 0; j < k; ++j) dot += row[j] * column[j];
-    sums[i] += dot;
+  constexpr unsigned step = std::is_integral_v<Factor> ? 16 : 4;  // Every k is a multiple.
+  for (unsigned i = 0; i < m; ++i) {
+    for (unsigned j = 0; j < n; ++j) {
+      for (unsigned start = 0; start < k; start += step) {
+        const Factor *row = a + i * k + start, *column = b + j * k + start;
+        Dot dot = 0;
+#pragma GCC unroll 1  // Or it would be unrolled too soon to be vectorized.
+        for (size_t term = 0; term < step; ++term) dot += row[term] * column[term];
+        sums[i * n + j] += dot;
+      }
+    }
   }
   for (unsigned number = 0; number < op.out.size(); ++number) {
     Vector<uint64_t> values{};
@@ -94,6 +102,7 @@ void decode_matrix_product(Decoder &decoder) {
   op.mode = take(op.matrices[0]);
   take(op.matrices[1]);
   take(op.matrices[2]);
+  decoder.require(a.is_float() || k % 16 == 0);
   op.effect = Effect::matrix;
   op.run = a.is_float() ? multiply<double, double, double> : multiply<int16_t, int32_t, int64_t>;
 }

@@ -29,7 +29,8 @@ void for_each_piece(Warp &warp, const Instruction &op, unsigned elements, auto m
   }
 }
 
-using LaneBytes = Vector<std::array<std::byte, 32>>;
+// With room to spare, so that a whole lane of a packet can be copied to any place.
+using LaneBytes = Vector<std::array<std::byte, 48>>;
 
 void load_fragment(Warp &warp, const Instruction &op, Lanes lanes) {
   if (!gather_whole_warp(warp, lanes)) return;
@@ -38,13 +39,12 @@ void load_fragment(Warp &warp, const Instruction &op, Lanes lanes) {
   for_each_piece(warp, op, elements, [&](const Addresses &addresses, unsigned at, unsigned size) {
     Packet packet;
     load(warp, addresses, lanes, size, packet);
-    for (const unsigned lane : Each{lanes}) std::copy_n(packet.data[lane], size, &bytes[lane][at]);
+    for (const unsigned lane : Each{lanes}) std::memcpy(&bytes[lane][at], packet.data[lane], 16);
   });
   for (size_t i = 0; i < op.out.size(); ++i) {
     const unsigned size = op.out[i].type.bytes();
     Vector<uint64_t> values{};
-    for (const unsigned lane : Each{lanes})
-      std::memcpy(&values[lane], &bytes[lane][i * size], size);
+    for (const unsigned lane : Each{lanes}) std::memcpy(&values[lane], &bytes[lane][i * size], 8);
     warp.registers.write_any(op.out[i], values, lanes);
   }
 }
@@ -56,13 +56,12 @@ void store_fragment(Warp &warp, const Instruction &op, Lanes lanes) {
   for (size_t i = 0; i < fragment.registers(); ++i) {
     const unsigned size = op.in[i + 1].type.bytes();
     const Vector<uint64_t> values = warp.registers.read_any(op.in[i + 1]);
-    for (const unsigned lane : Each{lanes})
-      std::memcpy(&bytes[lane][i * size], &values[lane], size);
+    for (const unsigned lane : Each{lanes}) std::memcpy(&bytes[lane][i * size], &values[lane], 8);
   }
   const unsigned elements = fragment.registers() * fragment.per_register();
   for_each_piece(warp, op, elements, [&](const Addresses &addresses, unsigned at, unsigned size) {
     Packet packet;
-    for (const unsigned lane : Each{lanes}) std::copy_n(&bytes[lane][at], size, packet.data[lane]);
+    for (const unsigned lane : Each{lanes}) std::memcpy(packet.data[lane], &bytes[lane][at], 16);
     store(warp, addresses, lanes, size, packet);
   });
 }

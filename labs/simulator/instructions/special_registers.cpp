@@ -19,7 +19,7 @@ Handler special(Value /*value*/) {
 
 // A thread that reads the clock is probably waiting for it.
 uint64_t read_clock(Warp &warp) {
-  warp.note_polling();
+  warp.note_polling(warp.path.pc);
   return ++warp.launch.steps;
 }
 

@@ -61,7 +61,11 @@ void Barriers::open_if_full(unsigned number) {
       warp.registers.enter(*path.frame);
       warp.registers.write_any(op.out[0], result, path.lanes);
     }
-    if (!is_for_all) launch.ordering.acquire(warp, released, launch.ordering.now());
+    if (!is_for_all) {
+      Vector<Time> seen{};
+      for (const unsigned lane : Each{released}) seen[lane] = launch.ordering.now();
+      acquire(warp, seen);
+    }
     warp.resume(released);
   }
   barrier.arrived = 0;

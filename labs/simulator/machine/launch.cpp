@@ -37,7 +37,7 @@ void Launch::touch(Region &region, uint32_t offset) {
   if (region.touched_words.empty()) {
     touched_.push_back(&region);
     region.touched_words.resize(ceil_div(region.bytes(), 4));
-    if (!region.is_read_only) region.shadow.resize(ceil_div(region.bytes(), ShadowPage::bytes));
+    if (!region.is_read_only) region.shadow.cover(region.bytes());
   }
   if (region.touched_words[offset / 4]) return;
   region.touched_words[offset / 4] = true;

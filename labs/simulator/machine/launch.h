@@ -29,7 +29,8 @@ struct Shape {
 struct Gpu {
   DeviceMemory memory;
   Random random{0};
-  uint64_t steps = 0;  // Instructions of warps. They stand in for time.
+  uint64_t steps = 0;  // Instructions of warps since the seed was set. They stand in for time.
+  uint64_t earlier_steps = 0;
   std::optional<Counter> counter;
   std::set<std::string> warnings;  // The lines that have had one.
 };

@@ -8,10 +8,6 @@
 namespace cudalabs::sim {
 namespace {
 
-// A loop that polls this often is waiting for another thread. A contended atomicCAS is not: each
-// round of that has a winner, so a warp needs no more than 32.
-constexpr unsigned patience = 40;
-
 // By the order of the code, where a function's code stands in the place of its call.
 bool is_before(const Path &one, const Path &other) {
   const Frame *a = one.frame, *b = other.frame;
@@ -61,19 +57,20 @@ void Warp::start_frame(const Frame &frame, Lanes lanes) {
   }
 }
 
-bool Warp::run(int steps) {
+Warp::Turn Warp::run(int steps) {
   for (Path &other : others) {
     if (other.state == Path::deferred) other.state = Path::ready;
   }
   polls_ = 0;
   steps_left_ = steps;
-  bool has_run = false;
+  Turn turn = blocked;
   while (steps_left_ > 0 && choose_path()) {
     run_path();
     if (path.lanes != 0) park(split_off(path.lanes));
-    has_run = true;
+    turn = std::ranges::count(others, Path::deferred, &Path::state) > 0 ? std::max(turn, polled)
+                                                                        : worked;
   }
-  return has_run;
+  return turn;
 }
 
 // The path that is farthest behind runs, so that it catches up with the others and joins them.
@@ -133,7 +130,7 @@ void Warp::park(const Path &parked) {
 }
 
 void Warp::jump(Lanes lanes, uint32_t pc, const Frame &frame) {
-  const bool is_waiting = polls_ > patience && pc < path.pc && &frame == path.frame;
+  const bool is_waiting = polls_ >= patience && pc < path.pc && &frame == path.frame;
   if (lanes == path.lanes && others.empty() && !is_waiting) {
     if (&frame != path.frame) registers.enter(frame);
     path.pc = pc;
@@ -147,7 +144,7 @@ void Warp::jump(Lanes lanes, uint32_t pc, const Frame &frame) {
   if (is_waiting) {
     moved.state = Path::deferred;
     polls_ = 0;
-    launch.steps += 1000;  // So that a wait without end is soon called a hang.
+    launch.steps += 100;  // So that a wait without end is soon called a hang.
   } else if (diverges && launch.may_stay_apart()) {
     // Nothing says that lanes join again after an `if`. Now and then, one side runs on alone.
     (is_before(moved, path) ? moved : path).state = Path::deferred;

@@ -37,8 +37,9 @@ class Warp {
   Warp(Block &its_block, unsigned its_number);
   void start(Lanes lanes);
 
-  // Runs up to `steps` instructions. Returns false if every lane waits or has ended.
-  bool run(int steps);
+  enum Turn { blocked, polled, worked };
+  // Runs up to `steps` instructions. It is blocked if every lane has ended or waits for its block.
+  Turn run(int steps);
 
   // While an instruction runs, `path.pc` is already that of the next.
   const Instruction &instruction() const { return code_[path.pc - 1]; }
@@ -59,8 +60,10 @@ class Warp {
   // Waiting lanes go on, after the instruction that they waited at.
   void resume(Lanes lanes);
 
-  // The running lanes have looked at memory that another thread may change.
-  void note_polling() { ++polls_; }
+  // The running lanes have looked at something that only others can change, and left it as it was.
+  void note_polling(uint64_t what) {
+    polls_ += what == std::exchange(last_polled_, what) ? patience : 1;
+  }
   void end_turn() { steps_left_ = 0; }
   // Makes room for a call, and gives these lanes their frame pointer.
   void start_frame(const Frame &frame, Lanes lanes);
@@ -79,6 +82,9 @@ class Warp {
   WarpClocks clocks;
 
  private:
+  // A loop that polls this often, or twice in the same place, is waiting for another thread.
+  static constexpr unsigned patience = 40;
+
   Path split_off(Lanes lanes);
   void park(const Path &parked);
   bool choose_path();
@@ -88,6 +94,7 @@ class Warp {
   ThreadId first_thread_ = 0;
   int steps_left_ = 0;
   unsigned polls_ = 0;
+  uint64_t last_polled_ = 0;
   bool must_choose_ = false;
 };
 

@@ -39,6 +39,12 @@ void with_size(unsigned bytes, auto act) {
   act(std::integral_constant<unsigned, 2>());
 }
 
+// In local memory, the same address is another place for each thread.
+bool are_one_place(const Addresses &addresses) {
+  return addresses.front() == addresses.back() && window_of(addresses[0]) != Window::local &&
+         std::equal(addresses.begin() + 1, addresses.end(), addresses.begin());
+}
+
 void note_undefined(const Access &access, Packet &packet) {
   for (const unsigned lane : Each{access.lanes}) {
     const unsigned bits = access.region->undefined_bits(access.offsets[lane], access.bytes);
@@ -127,6 +133,16 @@ Access locate(Warp &warp, const Addresses &addresses, Lanes lanes, unsigned byte
 void load(Warp &warp, const Addresses &addresses, Lanes lanes, unsigned bytes, Packet &packet) {
   const Instruction &op = warp.instruction();
   packet.incomplete = 0;
+  // Often all lanes read the same place. The first and the last can then stand for the rest.
+  if (lanes == all_lanes && op.strength == Strength::plain && warp.launch.counter == nullptr &&
+      are_one_place(addresses)) {
+    load(warp, addresses, only(0) | only(warp_size - 1), bytes, packet);
+    for (unsigned lane = 1; lane < warp_size; ++lane)
+      std::memcpy(packet.data[lane], packet.data[0], 16);
+    if (packet.incomplete == 0) return;
+    packet.incomplete = all_lanes;
+    return packet.undefined_bits.fill(uint16_t{packet.undefined_bits[0]});
+  }
   while (lanes != 0) {
     const Access access = locate(warp, addresses, lanes, bytes, plain_read);
     const Region &region = *access.region;
@@ -136,7 +152,7 @@ void load(Warp &warp, const Addresses &addresses, Lanes lanes, unsigned bytes, P
     });
     if (!region.is_all_defined()) note_undefined(access, packet);
     if (op.strength != Strength::plain) {
-      warp.note_polling();
+      warp.note_polling(addresses[first_of(access.lanes)]);
       acquire(warp, access);
     }
     check_for_races(warp, access, counts_as_atomic(op, region) ? atomic_read : plain_read);

@@ -36,6 +36,11 @@ void Region::set_undefined(size_t offset, size_t bytes, bool is_undefined) {
   std::fill_n(undefined_.begin() + offset / 16, (end - offset) / 16, is_undefined ? UINT16_MAX : 0);
 }
 
+void Region::clear() {
+  std::fill_n(data(), bytes_, std::byte{0});
+  define(0, bytes_);
+}
+
 void Region::define(size_t offset, size_t bytes) {
   if (bytes == bytes_) undefined_ = std::vector<uint16_t>();
   if (!is_all_defined()) set_undefined(offset, bytes, false);

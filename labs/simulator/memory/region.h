@@ -33,6 +33,7 @@ class Region {
     all = (all & ~(((1U << bytes) - 1) << offset % 16)) | bits << offset % 16;
   }
 
+  void clear();
   void define(size_t offset, size_t bytes);
   void undefine(size_t offset, size_t bytes);  // And fills them with garbage.
   void copy(size_t offset, const Region &from, size_t from_offset, size_t bytes);

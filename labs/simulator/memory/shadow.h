@@ -1,10 +1,9 @@
 // What the race checker remembers of a region: who has lately used each word of it, and how.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <memory>
 #include <vector>
+
+#include "simulator/program/lanes.h"
 
 namespace cudalabs::sim {
 
@@ -51,6 +50,25 @@ struct ShadowPage {
   }
 };
 
-using Shadow = std::vector<ShadowPage>;
+// One use of a region by some lanes of a warp.
+struct Visit {
+  Use use;
+  unsigned bytes;
+  Lanes lanes;
+  Record first_lanes;  // The other lanes' threads follow that one's.
+  Time barrier;        // The block's latest.
+  Vector<uint32_t> offsets;
+};
+
+struct Shadow {
+  std::vector<ShadowPage> pages;         // Empty if the region cannot have a race.
+  std::array<Time, use_count> latest{};  // Of any word.
+  // Visits that are not in the pages yet. Between two barriers, a region is mostly only read, or
+  // only added to, and then nobody ever asks for them.
+  std::vector<Visit> backlog;
+
+  void cover(size_t bytes) { pages.resize((bytes + ShadowPage::bytes - 1) / ShadowPage::bytes); }
+  ShadowPage &page_at(size_t offset) { return pages[offset / ShadowPage::bytes]; }
+};
 
 }  // namespace cudalabs::sim

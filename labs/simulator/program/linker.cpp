@@ -58,11 +58,13 @@ void Linker::link_routine(uint32_t number) {
   names_ = frame_pointer + 1;
   registers_.clear();
   lay_out_frame(routine);
+  unsigned latest_users_place = 0;  // A debug build does not say where a function was inlined.
   for (const Statement &statement : function_->statements) {
     scope_ = statement.scope;
     Instruction &op = program_.code.emplace_back(decode(*this, statement));
-    op.users_place = users_place(module_, statement.place);
-    op.is_in_library = is_in_library(module_, statement.place);
+    if (const unsigned place = users_place(module_, statement.place)) latest_users_place = place;
+    op.users_place = latest_users_place;
+    op.is_in_library = statement.place == 0 || is_in_library(module_, statement.place);
   }
   routine.end = program_.code.size();
   routine.registers = allocate_registers(std::span(program_.code).subspan(start_), start_, names_);
@@ -175,7 +177,8 @@ uint32_t Linker::shared_address(const Variable &variable) {
       is_reserved ? 0 : round_up(program_.static_shared_bytes, variable.alignment);
   if (!is_reserved) program_.static_shared_bytes = offset + variable.bytes;
   const uint32_t address = middle_of_zone(zone, shared_zone_shift) + offset;
-  program_.shared.push_back({plain_name(variable.name), address, uint32_t(variable.bytes)});
+  program_.shared.push_back(
+      {plain_name(variable.name), address, uint32_t(variable.bytes), false, is_reserved});
   return shared_addresses_[&variable] = address;
 }
 

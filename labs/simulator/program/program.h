@@ -104,7 +104,7 @@ struct Routine {
 struct SharedVariable {
   std::string name;
   uint32_t address = 0, bytes = 0;
-  bool is_dynamic = false;
+  bool is_dynamic = false, starts_as_zero = false;
 };
 
 struct Program {

@@ -62,8 +62,7 @@ void run_kernel(const Program &program, Shape shape, const std::vector<std::byte
   if (!is_cooperative) return Launch(gpu, program, shape, arguments).run();
   Region *barrier = gpu.memory.allocate(16);
   if (barrier == nullptr) throw std::bad_alloc();
-  std::fill_n(barrier->data(), barrier->bytes(), std::byte{0});
-  barrier->define(0, barrier->bytes());
+  barrier->clear();
   shape.grid_barrier = barrier->address;
   Launch(gpu, program, shape, arguments).run();
   gpu.memory.free(*barrier);

@@ -53,8 +53,7 @@ class ProgramModule {
   }
 
   void initialize(Region &region, const Variable &variable) const {
-    std::fill_n(region.data(), region.bytes(), std::byte{0});
-    region.define(0, region.bytes());
+    region.clear();
     std::byte *element = region.data();
     for (const auto &[operand, shift] : variable.initial) {
       uint64_t value = bits_of(operand, variable.type);

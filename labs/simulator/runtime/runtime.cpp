@@ -83,7 +83,7 @@ bool is_running() { return has_started; }
 void set_seed(int64_t seed) {
   const std::lock_guard lock(runtime().mutex);
   runtime().gpu.random = Random(seed, "schedule");
-  runtime().gpu.steps = 0;
+  runtime().gpu.earlier_steps += std::exchange(runtime().gpu.steps, 0);
 }
 
 Fault take_fault() {
@@ -116,6 +116,8 @@ void require_all_work_on(cudaStream_t stream) {
         "memset and copy: <<<blocks, threads, 0, stream>>>, cudaMemsetAsync(..., stream).");
   });
 }
+
+uint64_t instructions_run() { return runtime().gpu.earlier_steps + runtime().gpu.steps; }
 
 void start_counting() { runtime().gpu.counter.emplace(); }
 

@@ -1,0 +1,36 @@
+# The programs that test the simulator.
+
+.PHONY: test-instructions test-counts
+SIMULATOR_TESTS := $(if $(NVCC),$(addprefix $(BUILD)/bin/,instructions simulator_programs \
+  simulator_programs_debug))
+
+# Only PTX, which a GPU's driver compiles when it has to.
+ONLY_PTX := --no-compress -gencode arch=compute_80,code=compute_80
+$(BUILD)/instruction_table.cu: tests/simulator/instruction_forms.py tests/simulator/write_instruction_table.py
+	$(Q)mkdir -p $(@D) && $(PYTHON) -B tests/simulator/write_instruction_table.py > $@
+$(call objects_of,$(BUILD)/instruction_table.cu): private GENCODE := $(ONLY_PTX)
+$(BUILD)/bin/instructions: $(call objects_of,$(BUILD)/instruction_table.cu tests/simulator/instructions.cpp) \
+    $(SIMULATOR_OBJECTS)
+	$(call link)
+
+# The same programs twice, the second time as `make dbg=1` compiles a kernel.
+SMALL_PROGRAMS := $(wildcard tests/simulator/programs/*.cu)
+$(call objects_of,$(SMALL_PROGRAMS)): private GENCODE := $(ONLY_PTX) -gencode arch=compute_75,code=compute_75
+$(BUILD)/%.debug.o: private GENCODE := $(ONLY_PTX)
+$(BUILD)/%.debug.o: private DEBUG := 1
+$(BUILD)/%.debug.o: % $(FLAGS)
+	$(call compile,NVCC,$(NVCC) $(filter-out -Ofc=%,$(ALL_NVCCFLAGS)))
+$(BUILD)/bin/simulator_programs: $(call objects_of,$(SMALL_PROGRAMS))
+$(BUILD)/bin/simulator_programs_debug: $(SMALL_PROGRAMS:%=$(BUILD)/%.debug.o)
+$(BUILD)/bin/simulator_programs $(BUILD)/bin/simulator_programs_debug: \
+    $(call objects_of,tests/simulator/programs/main.cpp) $(SIMULATOR_OBJECTS)
+	$(call link)
+
+# Without a GPU, `make test` compares the simulator with what these two record.
+test-instructions: $(SIMULATOR_TESTS)
+	$(BUILD)/bin/instructions --gpu > $(BUILD)/instructions.txt
+	$(Q)cp $(BUILD)/instructions.txt tests/simulator/recorded/
+	$(BUILD)/bin/simulator_programs refusals gpu 0 > tests/simulator/recorded/refusals.txt
+
+test-counts: $(LABS:%=$(BUILD)/bin/%)
+	$(Q)$(PYTHON) -B tests/simulator/against_ncu.py $(call cuda_tool,ncu) $^

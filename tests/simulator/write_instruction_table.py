@@ -1,0 +1,41 @@
+"""Prints a CUDA file with a kernel for each form of instruction, and the table of them."""
+
+import re
+
+from instruction_forms import Form, all_forms
+
+TYPES = {"h": "b16", "r": "b32", "l": "b64", "p": "pred", "x": "b32"}
+PLACES = {"WARP_IN": "%3", "WARP_OUT": "%4", "IN": "%0", "OUT": "%1", "SHARED": "%2"}
+
+
+def whole_ptx(form: Form) -> str:
+    """With its registers declared, loaded and stored."""
+    before, after = [".reg .pred q; .reg .b32 z;"], []
+    for letter, number in sorted(set(re.findall(r"\b([hrlpxHRLP])(\d+)\b", form.ptx))):
+        name, kind, offset = letter + number, TYPES[letter.lower()], 8 * int(number)
+        before.append(f".reg .{kind} {name};")
+        if letter == "p":
+            before.append(f"ld.u8 z, [IN+{offset}]; and.b32 z, z, 1; setp.ne.u32 {name}, z, 0;")
+        elif letter == "P":
+            after.append(f"selp.b32 z, 1, 0, {name}; st.b32 [OUT+{offset}], z;")
+        elif letter.isupper():
+            after.append(f"st.{kind} [OUT+{offset}], {name};")
+        elif letter != "x":
+            before.append(f"ld.{kind} {name}, [IN+{offset}];")
+    text = " ".join(["{", *before, form.ptx, *after, "}"]).replace("%", "%%")
+    return re.sub(rf"\b({'|'.join(PLACES)})\b", lambda place: PLACES[place[1]], text)
+
+
+def main() -> None:
+    print('#include "tests/simulator/instruction_table.h"')
+    for number, form in enumerate(all_forms()):
+        print(f'INSTRUCTION_KERNEL(form_{number}, "{whole_ptx(form)}")')
+    print("std::vector<Form> all_forms() { return {")
+    for number, form in enumerate(all_forms()):
+        values = f"Values::{form.inputs}, Values::{form.outputs}, {int(form.is_approximate)}"
+        print(f'{{"{form.ptx}", (const void *)form_{number}, {values}}},')
+    print("}; }")
+
+
+if __name__ == "__main__":
+    main()

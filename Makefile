@@ -9,7 +9,6 @@ program_of = $(patsubst ./%,%,$(call home_of,$1)/$1)
 # Kernels that only some labs need.
 histogram_SHARED := labs/common/gpu/counting
 mode_SHARED := labs/common/gpu/counting
-# cuBLAS serves only as the floor in `matmul bench`.
 matmul_LIBS = $(CUBLAS)
 
 # The lab that run, bench, sanitize, profile, handout and gradescope act on.
@@ -18,7 +17,8 @@ $(if $(filter $(LAB),$(LABS)),,$(error There is no lab "$(LAB)". Choose from: $(
 PROGRAM := $(call program_of,$(LAB))
 PROGRAMS := $(foreach lab,$(LABS),$(call program_of,$(lab)))
 
-.PHONY: all lab run bench report sanitize profile clean help
+.PHONY: all lab run bench report sanitize profile help
+PUBLISHED := $(PROGRAMS)
 all: $(PROGRAMS)
 lab: $(PROGRAM)
 
@@ -53,9 +53,6 @@ profile: $(PROGRAM)
 	  --force-overwrite --export build/$(LAB) --page details \
 	  ./$(PROGRAM) --backend cuda --iterations 1 $(SEED) $(ARGS)
 
-clean:
-	rm -rf build $(PROGRAMS)
-
 define HELP
 Targets
   make              build every lab; inside a lab's folder, that lab
@@ -63,7 +60,8 @@ Targets
   make bench        time the variants against their peers and the floor
   make sanitize     compute-sanitizer's memcheck, racecheck, initcheck and synccheck
   make profile      Nsight Compute on the tuned kernel; the report goes to build/
-  make clean        remove all that was built
+  make toolkit      get nvcc into build/, without root
+  make clean        remove all that was built, but for that nvcc
 For a course
   make handout      a lab for students, without solutions, in build/handouts/
   make gradescope   the autograder's zip, in build/gradescope/; RUBRIC=file sets the points
@@ -73,12 +71,14 @@ For the library
   make uninstall    remove them
   make dist         a source archive, in build/
 For changing the project
-  make test         the tests; those that need a GPU are skipped without one
+  make test         the tests; without a GPU, the kernels run on the simulator
+  make test-instructions  each of the simulator's instructions against a GPU's (needs a GPU)
+  make test-counts  the simulator's counts against Nsight Compute's (needs a GPU)
   make test-grader  grade the wrong submissions and every rung (needs a GPU)
   make test-slurm   the grader against a one-node Slurm of its own (needs Debian and root)
   make sweep        each kernel against its peer, from tiny to huge (needs a GPU of 64 GB)
   make soak         100,000 random calls of each kernel against the reference (needs a GPU)
-  make fuzz         libFuzzer on the file readers, for FUZZ_SECONDS (needs clang)
+  make fuzz         libFuzzer on the file readers and on PTX, each for FUZZ_SECONDS (needs clang)
   make report       run every benchmark, and rewrite docs/performance.md and its charts
   make lint         formatting, clang-tidy, ruff and mypy, and a build with warnings as errors
   make format       reformat the sources

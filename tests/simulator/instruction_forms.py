@@ -60,8 +60,7 @@ def integers() -> Iterator[str]:
     for a, b in product(["u32", "s32"], repeat=2):
         for name in ("dp4a", "dp2a.lo", "dp2a.hi"):
             yield simple(f"{name}.{a}.{b}", a, a, a, a)
-    for t, (name, (x, y)) in product(["u32", "u64"], {"add": "rR", "sub": "rR"}.items()):
-        x, y = (x, y) if t == "u32" else "lL"
+    for (t, (x, y)), name in product({"u32": "rR", "u64": "lL"}.items(), ["add", "sub"]):
         yield (
             f"{name}.cc.{t} {y}0, {x}0, {x}1; {name}c.cc.{t} {y}1, {x}2, {x}3; "
             f"{name}c.{t} {y}2, {x}4, {x}5;"
@@ -105,7 +104,7 @@ def video() -> Iterator[str]:
     for name, parts, t, extra in product(names, "24", ["u32", "s32"], ["", ".sat", ".add"]):
         yield simple(f"{name}{parts}.{t}.{t}.{t}{extra}", t, t, t, t)
     for name, t in product(names[:5], ["u32", "s32"]):
-        yield simple(f"{name}.{t}.{t}.{t}.sat", t, t, t)
+        yield simple(f"{name}.{t}.{t}.{t}", t, t, t)
         yield simple(f"{name}.{t}.{t}.{t}.add", t, t, t, t)
     for name, mode in product(["vshl", "vshr"], ["clamp", "wrap"]):
         yield simple(f"{name}.u32.u32.u32.{mode}.add", "u32", "u32", "u32", "u32")

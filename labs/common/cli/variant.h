@@ -57,6 +57,7 @@ struct Variant {
   std::function<size_t(const Sizes &)> workspace_bytes = [](const Sizes &) { return 0; };
   std::function<Prepare> prepare = [](auto...) { return cudaSuccess; };
   bool is_floor = false;  // It does less than the job, so it is timed but has no result to check.
+  bool is_built = true;   // A floor may need a library that this toolkit lacks.
   const char *beyond_simulator = nullptr;  // What it uses that only a real GPU has.
 };
 using Variants = std::vector<Variant>;

@@ -24,6 +24,10 @@ Exit bench(const Lab &lab, const Options &options) {
   const std::vector<Case> cases = lab.select_cases(options.all("case"), Size::huge);
   const auto [variants, backend, lacks_gpu] = select_variants(lab, options);
   const bool has_gpu = backend == Backend::cuda, text = !options.has("json");
+  const bool has_floor = has_gpu && lab.variants.back().is_built;
+  if (has_gpu && !has_floor)
+    std::cerr << "note: " << lab.variants.back().name
+              << " is skipped: this toolkit lacks its library\n";
   if (text) {
     if (has_gpu) std::printf("GPU: %s\n", gpu_name().c_str());
     std::printf("CPU: %s, %d threads\n\n", cpu_name().c_str(), omp_get_max_threads());
@@ -37,13 +41,14 @@ Exit bench(const Lab &lab, const Options &options) {
     const std::vector<std::string> &listed = timed.bench_variants;
     Variants wanted = variants;
     std::erase_if(wanted, [&](const Variant &each) {
-      if (each.backend == Backend::cuda && !has_gpu) return true;
+      if (each.backend == Backend::cuda && (!has_gpu || !each.is_built)) return true;
       return !options.has("variant") && !listed.empty() && !std::ranges::count(listed, each.name);
     });
     if (wanted.empty() || (listed.empty() && !options.has("case"))) continue;
 
     const Problem problem = timed.make_from(options.seed);
-    const CallTime floor = has_gpu ? measure(lab.variants.back(), problem, batches) : CallTime{NAN};
+    const CallTime floor =
+        has_floor ? measure(lab.variants.back(), problem, batches) : CallTime{NAN};
     for (const Variant &variant : wanted) {
       if (problem.variant_for(variant) == nullptr) continue;
       try {
@@ -55,7 +60,7 @@ Exit bench(const Lab &lab, const Options &options) {
         if (!text) continue;
         std::printf("%-18s %-16s ", timed.name.c_str(), variant.name.c_str());
         std::printf("%12.2f %12.2f %12.2f %10.1f", us, min, max, throughput);
-        if (has_gpu) std::printf(" %9.3f", ratio);
+        if (has_floor) std::printf(" %9.3f", ratio);
         std::cout << '\n' << std::flush;
       } catch (const WrongResult &it) {
         std::cerr << concat("note: FAILED ", variant.name, " on ", timed.name, ": ", it.what(),

@@ -2,9 +2,9 @@
 
 ifeq ($(NVCC),)
   CUDA_INCLUDES := -Ilabs/common/gpu/absent
-  ifeq ($(filter clean help format handout gradescope dist uninstall,$(MAKECMDGOALS)),)
-    $(info No nvcc: building the CPU paths alone. For the kernels, install the CUDA Toolkit from)
-    $(info https://developer.nvidia.com/cuda-downloads, or on a cluster try `module load cuda`.)
+  ifeq ($(filter toolkit clean help format handout gradescope dist uninstall,$(MAKECMDGOALS)),)
+    $(info No nvcc: building the CPU paths alone, without the kernels.)
+    $(info $(GET_NVCC).)
   endif
 endif
 
@@ -26,5 +26,3 @@ ifneq ($(call has_header,jpeglib.h),)
   INCLUDES += -DHAVE_LIBJPEG
   IMAGE_LIBS += -ljpeg
 endif
-
-PYTHON ?= python3

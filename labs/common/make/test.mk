@@ -39,14 +39,26 @@ include tests/simulator/tests.mk
 # libFuzzer on the parsers that we wrote. It needs clang.
 FUZZ_CXX ?= $(firstword $(shell command -v clang++-22) clang++)
 FUZZ_SECONDS ?= 60
+FUZZ_FLAGS := -std=c++20 -O1 -g -Ilabs -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+  -D_GLIBCXX_ASSERTIONS
 build/fuzz/readers: tests/fuzz/readers.cpp $(filter-out labs/common/io/chunk_% %/file_options.cpp, \
     $(wildcard labs/common/io/*))
 	$(call say,FUZZ,$@)
 	@mkdir -p $(@D)/corpus
-	$(Q)$(FUZZ_CXX) -std=c++20 -O1 -g -Ilabs -fsanitize=fuzzer,address,undefined \
-	  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS $(filter %.cpp,$^) -o $@
+	$(Q)$(FUZZ_CXX) $(FUZZ_FLAGS) $(filter %.cpp,$^) -o $@
 
-fuzz: build/fuzz/readers
+# It starts from each form of instruction, and from a few whole kernels.
+build/fuzz/ptx: tests/fuzz/ptx.cpp $(filter-out labs/simulator/runtime/%,$(wildcard labs/simulator/*/*)) \
+    $(wildcard tests/simulator/*.py)
+	$(call say,FUZZ,$@)
+	$(Q)$(PYTHON) -B tests/simulator/write_instruction_table.py --seeds $@-corpus
+	$(Q)for rung in $(if $(NVCC),$(wildcard labs/histogram/ladder/[12]*.cu)); do \
+	  $(NVCC) -I. -lineinfo -ptx $$rung -o $@-corpus/$$(basename $$rung).ptx; done
+	$(Q)printf '#include "%s"\n' $(filter %.cpp,$^) | $(FUZZ_CXX) $(FUZZ_FLAGS) -I. -x c++ - -o $@
+
+fuzz: build/fuzz/readers build/fuzz/ptx
+	build/fuzz/ptx -max_total_time=$(FUZZ_SECONDS) -max_len=8000 -timeout=10 \
+	  -artifact_prefix=build/fuzz/ build/fuzz/ptx-corpus
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=400 -timeout=10 -close_fd_mask=2 \
 	  -dict=tests/fuzz/readers.dict -artifact_prefix=build/fuzz/ build/fuzz/corpus
 

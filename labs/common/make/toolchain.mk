@@ -1,7 +1,7 @@
 # Finds the compilers and the GPU, and says how to compile and link. Handouts use this too.
 .DELETE_ON_ERROR:
 .SUFFIXES:
-.PHONY: FORCE
+.PHONY: FORCE toolkit clean
 
 # Every core, unless -j is given. Several goals, as in `make clean run`, must not overlap.
 ifeq ($(filter -j%,$(shell echo $$MAKEFLAGS))$(word 2,$(MAKECMDGOALS)),)
@@ -13,8 +13,12 @@ Q := $(if $(call is_on,$(verbose)),,@)
 say = $(Q)mkdir -p $(@D) && printf '  %-5s %s\n' $1 $2
 comma := ,
 
+PYTHON ?= python3
+TOOLKIT := build/toolkit
+GET_NVCC := Run `make toolkit` to get it, which needs no root, or on a cluster try `module load cuda`
 ifeq ($(origin NVCC),undefined)
-  NVCC := $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
+  NVCC := $(firstword $(abspath $(wildcard $(TOOLKIT)/nvidia/*/bin/nvcc)) $(shell command -v nvcc) \
+    $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
 endif
 ifneq ($(NVCC),)
   # nvcc knows where its toolkit is, even when it is called through a link or a wrapper.
@@ -23,7 +27,10 @@ ifneq ($(NVCC),)
   CUDA_INCLUDES := $(patsubst -I%,-isystem %,$(call nvcc_setting,INCLUDES))
   CUDA_LIB_DIRS := $(filter-out %/stubs,$(patsubst -L%,%,$(call nvcc_setting,LIBRARIES))) $(CUDA_ROOT)/lib
   CUDA_LIBS := $(addprefix -L,$(CUDA_LIB_DIRS)) -lcudart_static -ldl -lrt
-  CUBLAS := -lcublas $(addprefix -Wl$(comma)-rpath$(comma),$(CUDA_LIB_DIRS))
+  # cuBLAS is only the floor in `matmul bench`, and not every toolkit has it.
+  ifneq ($(wildcard $(addsuffix /cublas_v2.h,$(or $(filter-out -isystem,$(CUDA_INCLUDES)),/usr/include))),)
+    CUBLAS := -lcublas $(addprefix -Wl$(comma)-rpath$(comma),$(CUDA_LIB_DIRS))
+  endif
   # This machine's GPUs, if nvcc knows them. Otherwise three generations, and PTX for later ones.
   ifeq ($(ARCH),)
     present := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .)
@@ -46,7 +53,7 @@ DEBUG := $(call is_on,$(dbg))
 BUILD := build/$(if $(call is_on,$(asan)),asan,$(if $(DEBUG),debug,release))$(if $(NVCC),,-cpu)
 OPTIMIZE := $(if $(DEBUG),-g -O0,-O3)
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(call is_on,$(werror)),-Werror)
-INCLUDES := -I. -Ilabs -DCUDALABS_VERSION='"$(VERSION)"' \
+INCLUDES := -I. -Ilabs -DCUDALABS_VERSION='"$(VERSION)"' $(if $(CUBLAS),-DHAVE_CUBLAS) \
   $(if $(HISTO),$(join -DHISTO_WIDTH= -DHISTO_HEIGHT= -DHISTO_LOG=,$(HISTO)))
 HOST_FLAGS = $(OPTIMIZE) $(SANITIZE) $(WARNINGS) $(INCLUDES) $(CUDA_INCLUDES) $(CPPFLAGS) -fPIC
 ALL_CFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L $(HOST_FLAGS) $(CFLAGS)
@@ -88,8 +95,20 @@ $(BUILD)/%.cu.o: %.cu $(FLAGS)
 	$(call compile,NVCC,$(NVCC) $(ALL_NVCCFLAGS))
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
+# NVIDIA's own wheels of nvcc, its headers and the runtime. They appear only once they are whole.
+toolkit:
+	$(Q)rm -rf $(TOOLKIT).part && $(PYTHON) -m pip install --quiet --disable-pip-version-check \
+	  --target $(TOOLKIT).part 'cuda-toolkit[nvcc,cccl,cudart]==13.0.*' || \
+	  { echo 'This needs the network, and pip (on Debian and Ubuntu, python3-pip).' >&2; exit 1; }
+	$(Q)rm -rf $(TOOLKIT) && mv $(TOOLKIT).part $(TOOLKIT) && echo 'nvcc is in $(TOOLKIT), where make finds it.'
+
+clean:
+	rm -rf $(if $(wildcard $(TOOLKIT)),$(filter-out $(TOOLKIT),$(wildcard build/*)),build) $(PUBLISHED)
+
 # Thrust copies structs with unwritten padding to the host, which initcheck would call an error.
-sanitize = $(Q)set -e; for program in $1; do \
+sanitize = $(Q)command -v $(call cuda_tool,compute-sanitizer) >/dev/null || { echo 'Skipped: this' \
+    'toolkit has no compute-sanitizer. `check --backend sim` looks for the same faults.'; exit 0; }; \
+  set -e; for program in $1; do \
   for tool in memcheck racecheck 'initcheck --check-api-memory-access no' synccheck; do \
     echo "== $${tool%% *}: $$program"; $(call cuda_tool,compute-sanitizer) --tool $$tool \
       --error-exitcode 1 ./$$program check --backend cuda --sanitizer $(ARGS); \

@@ -45,7 +45,8 @@ double time_variant(const Variant &variant, std::span<const Problem> problems, C
 
 void time_ladder(const Lab &lab, std::span<const std::string> rungs, const Problem &problem,
                  Cache cache) {
-  record("floor_us", time_variant(lab.variants.back(), {&problem, 1}, cache));
+  const Variant &floor = lab.variants.back();
+  record("floor_us", floor.is_built ? time_variant(floor, {&problem, 1}, cache) : 0.0);
   for (const std::string &rung : rungs) {
     record("rung_us",
            time_variant(find_named(lab.variants, rung, "variant"), {&problem, 1}, cache));

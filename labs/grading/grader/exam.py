@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import dataclass, field
 
 from .build import Program
@@ -77,6 +78,12 @@ class Exam:
         return [*faults, fault]
 
     def sanitize(self, tool: str) -> None:
+        if shutil.which(self.stages.kit.sanitizer) is None:
+            self.findings.faults["sanitizers"] = []
+            self.findings.remarks["sanitizers"] = [
+                "Skipped: this toolkit has no compute-sanitizer."
+            ]
+            return
         is_classic = self.program.classic_size is not None
         limits = self.rubric.classic_sanitizer if is_classic else self.rubric.run
         outcome = self.stages.run("sanitized", self.program, limits, tool)

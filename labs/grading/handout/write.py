@@ -54,7 +54,9 @@ def handout(lab: str, version: str, libs: str) -> dict[str, str]:
     home = folder if (folder / "test_harness.cpp").exists() else ROOT
     [header] = home.glob("opt_*.h")
     solution = header.with_suffix(".cu")
-    starts = [ROOT / f"labs/common/harness/{name}.cpp" for name in ("lab_main", "check", "bench")]
+    starts = [
+        ROOT / f"labs/common/harness/{name}.cpp" for name in ("lab_main", "check", "bench", "count")
+    ]
     starts += [ROOT / "labs/common/harness/kernels.cu"]
     starts += [folder / f"harness/{name}.cpp" for name in ("exercise", "cases", "cublas_floor")]
     sources = needed_by([home / "test_harness.cpp", *starts], left_out=solution)
@@ -75,6 +77,10 @@ def handout(lab: str, version: str, libs: str) -> dict[str, str]:
         return text.substitute(lab=lab, solution=solution.name, header=header.name, **values)
 
     joined = sorted(name for name in files if name.startswith("labs/") and name.endswith(".cpp"))
+    # The simulator has a makefile of its own.
+    simulator = ROOT / "labs/simulator"
+    for file in needed_by(list(simulator.glob("*/*.cpp")), solution) | {simulator / "simulator.mk"}:
+        files[str(file.relative_to(ROOT))] = file.read_text()
     includes = "\n".join(f'#include "{name}"' for name in joined)
     files["labs/harness.cpp"] = filled("harness.cpp.in", includes=includes)
     files["Makefile"] = filled("Makefile.in", version=version, libs=libs)

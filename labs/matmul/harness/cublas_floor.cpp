@@ -1,15 +1,15 @@
 #include "matmul/harness/lab.h"
 
-#ifndef CUDA_IS_ABSENT
+#ifdef HAVE_CUBLAS
 #include <cublas_v2.h>
 #endif
 
 namespace cudalabs::matmul {
 
-#ifdef CUDA_IS_ABSENT
+#ifndef HAVE_CUBLAS
 cudaError_t cublas_int8(const int8_t *, const int8_t *, int32_t *, size_t, size_t, size_t,
                         cudaStream_t) {
-  return cudaErrorNoDevice;
+  return cudaErrorNotSupported;
 }
 #else
 cudaError_t cublas_int8(const int8_t *a, const int8_t *b_transposed, int32_t *c, size_t m, size_t n,

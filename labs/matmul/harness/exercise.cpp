@@ -62,8 +62,11 @@ Problem problem_of(Matrix a, Matrix b, std::vector<int32_t> gold, size_t c_paddi
 }
 
 Lab exercise() {
-  const Variant floor{
+  Variant floor{
       .name = "cublas-int8", .run = run_floor, .is_floor = true, .beyond_simulator = "cuBLAS"};
+#ifndef HAVE_CUBLAS
+  floor.is_built = false;
+#endif
   return {.name = "matmul",
           .summary = "Multiplies two matrices of int32, exactly modulo 2^32.",
           .throughput_unit = "Gop/s",

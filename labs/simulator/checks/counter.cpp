@@ -22,6 +22,20 @@ std::vector<uint64_t> distinct(std::vector<uint64_t> sorted) {
   return sorted;
 }
 
+// Atomics on one address go one after the other, so their sector is needed again for each.
+unsigned count_sectors(const Access &access, Use use) {
+  if (use != atomic_write) return distinct(pieces_of(access, access.lanes, sector_bytes)).size();
+  const std::vector<uint64_t> addresses = pieces_of(access, access.lanes, 1);
+  std::map<uint64_t, unsigned> turns;
+  for (const uint64_t address : distinct(addresses)) {
+    unsigned &of_sector = turns[address / sector_bytes];
+    of_sector = std::max<unsigned>(of_sector, std::ranges::count(addresses, address));
+  }
+  unsigned sectors = 0;
+  for (const auto &[sector, count] : turns) sectors += count;
+  return sectors;
+}
+
 // Wide accesses go half or a quarter of a warp at a time. A load takes twice as many lanes if they
 // come in pairs with one address.
 unsigned lanes_a_pass(const Access &access, Use use) {
@@ -55,6 +69,7 @@ void count_wavefronts(const Instruction &op, const Access &access, Use use, Coun
 
 void Counter::start_launch(const Program &program) {
   program_ = &program;
+  savings_ = predict_savings(program);
   by_site_.assign(program.code.size(), {});
   by_site_[0].launches = 1;
 }
@@ -65,12 +80,17 @@ void Counter::add_instruction(const Warp &warp) {
   counts.idle_lanes += warp_size - std::popcount(warp.path.lanes);
 }
 
-void Counter::add_request(const Warp &warp, const Access &access, Use use) {
-  const Space space = access.region->space;
+void Counter::add_request(const Warp &warp, const Access &asked, Use use) {
+  const Space space = asked.region->space;
+  const Savings &savings = savings_[warp.path.pc - 1];
   Counts &counts = by_site_[warp.site()];
+  Access access = asked;
+  if (savings.is_combined) access.lanes = only(first_of(access.lanes));
+  if (space == Space::shared) access.bytes = savings.merged_bytes(access);
+  if (savings.is_repeated || access.bytes == 0) return;
   if (space == Space::global) {
     ++counts.global_requests;
-    counts.sectors += distinct(pieces_of(access, access.lanes, sector_bytes)).size();
+    counts.sectors += count_sectors(access, use);
   } else if (space == Space::shared) {
     ++counts.shared_requests;
     count_wavefronts(warp.instruction(), access, use, counts);

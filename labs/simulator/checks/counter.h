@@ -1,8 +1,8 @@
 // Counts what each line of a kernel asks of the hardware.
 #pragma once
 
+#include "simulator/checks/assembler.h"
 #include "simulator/counts.h"
-#include "simulator/memory/access.h"
 
 namespace cudalabs::sim {
 
@@ -10,7 +10,7 @@ class Counter {
  public:
   void start_launch(const Program &program);
   void add_instruction(const Warp &warp);
-  void add_request(const Warp &warp, const Access &access, Use use);
+  void add_request(const Warp &warp, const Access &asked, Use use);
   void add_barrier(uint32_t site) { ++by_site_[site].barriers; }
   void end_launch();
 
@@ -18,6 +18,7 @@ class Counter {
 
  private:
   const Program *program_ = nullptr;
+  std::vector<Savings> savings_;
   std::vector<Counts> by_site_;
   std::map<SourceLine, Counts> by_line_;
 };

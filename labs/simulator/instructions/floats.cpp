@@ -48,6 +48,16 @@ Opcode float_opcode(std::string_view name, Operation /*operation*/) {
           }};
 }
 
+double multiply_add(const Instruction &op, double a, double b, double c) {
+  if (op.type == f32) return std::fmaf(a, b, c);
+  const double sum = std::fma(a, b, c);
+  if (op.type == f64 || !std::isfinite(sum)) return sum;
+  // A half is rounded once more. A tie there must remember which way the first rounding went.
+  const double product = a * b, from_c = sum - product;
+  const double lost = (product - (sum - from_c)) + (c - from_c);
+  return lost == 0 ? sum : std::nextafter(sum, std::copysign(INFINITY, lost));
+}
+
 // A NaN gives way to a number, and -0 is less than 0.
 double least(const Instruction &op, double a, double b) {
   if ((op.mode & keeps_nan) != 0 && std::isunordered(a, b)) return NAN;
@@ -75,9 +85,7 @@ void decode_class_test(Decoder &decoder) {
 
 Opcodes float_opcodes() {
   using Op = const Instruction &;
-  const auto fused = [](Op op, double a, double b, double c) -> double {
-    return op.type == f32 ? std::fmaf(a, b, c) : std::fma(a, b, c);
-  };
+  const auto fused = [](Op op, double a, double b, double c) { return multiply_add(op, a, b, c); };
   return {
       float_opcode<2>("add", std::plus<double>()),
       float_opcode<2>("sub", std::minus<double>()),

@@ -27,7 +27,7 @@ void decode_video(Decoder &decoder) {
   Instruction &op = decoder.op;
   const Type result = decoder.take_type(), a = decoder.take_type(), b = decoder.take_type();
   op.mode = decoder.name.ends_with('4') ? 4 : decoder.name.ends_with('2') ? 2 : 1;
-  op.saturates = decoder.take("sat");
+  op.saturates = op.mode > 1 && decoder.take("sat");
   if (decoder.take("add")) op.mode |= accumulates;
   if (decoder.name.starts_with("vsh") && decoder.need_one_of({"clamp", "wrap"}) == 1)
     op.mode |= wraps_count;

@@ -17,7 +17,7 @@ template <class T>
 using Vector = std::array<T, warp_size>;
 
 constexpr Lanes only(unsigned lane) { return Lanes{1} << lane; }
-constexpr unsigned first_of(Lanes lanes) { return std::countr_zero(lanes); }
+constexpr unsigned first_of(Lanes lanes) { return __builtin_ctz(lanes); }
 
 // for (const unsigned lane : Each(lanes))
 struct Each {

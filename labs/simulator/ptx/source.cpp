@@ -32,7 +32,8 @@ bool is_in_library(const Module &module, unsigned place) {
   const std::string_view file = file_of(module, place);
   const auto has = [&](std::string_view part) { return file.find(part) != std::string_view::npos; };
   // nvcc finds its own headers through the folder that it is in.
-  return has("/bin/../") || has("/include/c++/") || file.starts_with("/usr/include/");
+  return has("/bin/../") || has("/include/cccl/") || has("-linux/include/") ||
+         has("/include/c++/") || file.starts_with("/usr/include/");
 }
 
 unsigned users_place(const Module &module, unsigned place) {

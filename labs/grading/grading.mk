@@ -7,7 +7,8 @@ HANDOUT := build/handouts/$(LAB)
 handout:
 	$(Q)$(call write_handout,$(LAB),$(HANDOUT))
 	$(Q)tar czf $(HANDOUT).tar.gz --owner=0 --group=0 -C $(dir $(HANDOUT)) $(LAB)
-	@echo 'Wrote $(HANDOUT)/ and $(HANDOUT).tar.gz'
+	$(Q)$(PYTHON) -B labs/grading/handout/notebook.py $(LAB) $(HANDOUT).tar.gz > $(HANDOUT).ipynb
+	@echo 'Wrote $(HANDOUT)/, $(HANDOUT).tar.gz and $(HANDOUT).ipynb'
 
 # A kit is all that `grade` needs to grade one lab. It can be moved, but not to another toolkit.
 KIT ?= $(BUILD)/kits/$(LAB)

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -87,15 +88,20 @@ class OnCpu(ProgramTest):
 
     def call(self, *arguments, env=None, **options):
         env = {"CUDALABS_BACKEND": self.backend, **(env or {})}
-        return super().call(*arguments, env=env, **options)
+        done = super().call(*arguments, env=env, **options)
+        done.err = re.sub(r"\Anote: the kernels run on the simulator .*\n", "", done.err)
+        return done
 
 
 class OnGpu:
-    backend = "cuda"
+    """Or, where there is none, on the simulator."""
 
     def setUp(self):
-        if not has_gpu():
-            self.skipTest("no GPU")
+        self.backend = "cuda" if has_gpu() else "sim"
+        if BIN.parent.name.endswith("-cpu"):
+            self.skipTest("needs a build with nvcc")
+        if self.backend == "sim" and self.id().endswith(("4_gib", "memory_is_bounded")):
+            self.skipTest("too large to simulate")
         super().setUp()
 
 

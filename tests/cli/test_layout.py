@@ -41,6 +41,9 @@ class Layout(unittest.TestCase):
                     continue
                 owner, layer = owner_and_layer(name)
                 for header in set(includes(path)) - {"util.h"}:
+                    if header == "simulator/simulator.h":
+                        self.assertGreater(layer, 0, name)
+                        continue
                     other, other_layer = owner_and_layer(header)
                     self.assertIn(other, (owner, "common"), name)
                     self.assertLessEqual(other_layer, layer, name)

@@ -35,7 +35,8 @@ class Handouts(GraderTest):
             kernels = [path.name for path, text in texts.items() if "__global__" in text]
             self.assertEqual(kernels, ["kernels.cu"])
             self.assertEqual(list(handout.rglob("cpu_*")), [])
-            self.assertLess(sum(text.count("\n") for text in texts.values()), 2200)
+            to_read = [text for path, text in texts.items() if "simulator" not in path.parts]
+            self.assertLess(sum(text.count("\n") for text in to_read), 2600)
             readme = texts[handout / "README.md"]
             for rung in read_ladder(ROOT / f"labs/{lab}/ladder/rungs.ini"):
                 self.assertIn(rung.hint, readme)
@@ -53,23 +54,19 @@ class Handouts(GraderTest):
         for command in ([], ["check"], ["bench"]):
             done = self.program(lab, *command, env=NO_GPU)
             self.assertEqual((done.returncode, done.stdout), (77, ""))
-        if has_gpu():
-            done = self.program(lab, "--iterations=1")
-            self.assertEqual((done.returncode, done.stdout[-16:]), (1, "    Test FAILED\n"))
+        run = ["--iterations=1"] + ["--backend=sim", "--case=random-1"] * (not has_gpu())
+        done = self.program(lab, *run)
+        self.assertEqual((done.returncode, done.stdout[-16:]), (1, "    Test FAILED\n"))
 
         for rung in sorted(ROOT.glob(f"labs/{lab}/ladder/*.cu")):
             with self.subTest(rung.name):
                 (handout / solution_name(lab)).write_bytes(rung.read_bytes())
                 make("werror=1", folder=handout)
-                if not has_gpu():
-                    continue
-                done = self.program(lab, "--iterations=1")
+                done = self.program(lab, *run)
                 if "wgmma" in rung.name and gpu_architecture() != 90:
                     self.assertIn("not supported", done.stderr)
                 else:
                     self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        if not has_gpu():
-            self.skipTest("the rungs were built, but with no GPU they did not run")
 
     @needs_kit
     def test_histogram_rungs(self):

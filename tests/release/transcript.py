@@ -17,6 +17,9 @@ MASKS = {
     r'("device": ")[^"]*|(?m:^(CPU: ).*)': r"\1\2DEVICE",
     r"( +\d+\.\d\d){3} +\d+\.\d": " T T T T",
     r"no NVIDIA driver is installed|no CUDA device is visible|this program was built .*kit": "WHY",
+    # What has been added to standard error since.
+    r"! note: (--backend sim runs|opt_\w+ is checked on the simulator).*\n": "",
+    r"auto, cuda, cpu or sim": "auto, cuda or cpu",
 }
 
 

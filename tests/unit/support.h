@@ -7,6 +7,7 @@
 
 #include "common/gpu/device.h"
 #include "common/gpu/resources.h"
+#include "simulator/simulator.h"
 
 namespace cudalabs {
 

@@ -7,7 +7,8 @@ CLANG_TIDY ?= $(call newest,clang-tidy)
 
 CODE := $(sort $(wildcard *.c *.cpp *.cu *.h) \
   $(shell find labs tests -name '*.cpp' -o -name '*.cu' -o -name '*.h' -o -name '*.cuh'))
-TYPED_PYTHON := $(shell find labs -name '*.py') $(wildcard tests/*.py tests/speed/*.py)
+TYPED_PYTHON := $(shell find labs -name '*.py') $(wildcard tests/*.py tests/speed/*.py) \
+  $(filter-out %_support.py tests/simulator/test_%,$(wildcard tests/simulator/*.py))
 JOINED_FOLDERS := $(filter-out labs/grading/%,$(patsubst %/,%,$(wildcard labs/*/*/))) tests/unit tests/sweep
 JOINED := $(foreach folder,$(JOINED_FOLDERS),$(call joinable_in,$(folder)))
 TIDIED := $(patsubst %.o,%.tidy,$(call objects_of,$(filter-out $(JOINED),$(filter %.c %.cpp %.cu,$(CODE)))))

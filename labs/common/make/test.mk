@@ -64,7 +64,7 @@ fuzz: build/fuzz/readers build/fuzz/ptx
 
 test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram $(if $(NVCC),$(FAKE_PROGRAMS)) \
     $(SIMULATOR_TESTS) $(if $(filter build/release,$(BUILD)),$(histogram_KIT))
-	$(Q)$(PYTHON) tests/run_tests.py $(BUILD)/bin $(LABS)
+	$(Q)$(PYTHON) -B tests/run_tests.py $(BUILD)/bin $(LABS)
 
 test-grader: all
 	$(Q)$(PYTHON) -B tests/grading/on_gpu.py --verbose $(ARGS)

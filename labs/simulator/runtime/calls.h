@@ -11,7 +11,7 @@ namespace cudalabs::sim::api {
 #define RUNTIME_CALL(name) [[gnu::weak]] decltype(::name) name;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#include "runtime_calls.inc"
+#include <runtime_calls.inc>
 #pragma GCC diagnostic pop
 #undef RUNTIME_CALL
 

@@ -45,6 +45,14 @@ std::vector<std::byte> packed_arguments(const Program &program, void **arguments
   return packed;
 }
 
+// Inlined code may come from other files, but what it is inlined in does not.
+std::string file_of_kernel(const Program &program) {
+  const Module &module = *program.module;
+  unsigned place = program.code[program.kernel().end - 1].statement->place;
+  while (module.places[place].caller != 0) place = module.places[place].caller;
+  return source_line(module, place).file;
+}
+
 // The tests find out from this whether every kernel has run.
 void log_launch(const Program &program) {
   const char *path = std::getenv("CUDALABS_LAUNCH_LOG");
@@ -52,7 +60,7 @@ void log_launch(const Program &program) {
   static std::set<const Program *> logged;
   if (!logged.insert(&program).second) return;
   std::ofstream(path, std::ios::app)
-      << concat(program.module->target, " ", line_of(program, 0).file, " ", program.name(), "\n");
+      << concat(program.module->target, " ", file_of_kernel(program), " ", program.name(), "\n");
 }
 
 void run_kernel(const Program &program, Shape shape, const std::vector<std::byte> &arguments,

@@ -32,7 +32,7 @@ static cudaError_t simulate(const char *name, cudaError_t (*call)(Arguments...),
   }
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#include "runtime_calls.inc"
+#include <runtime_calls.inc>
 #pragma GCC diagnostic pop
 #undef RUNTIME_CALL
 // NOLINTEND(bugprone-reserved-identifier)

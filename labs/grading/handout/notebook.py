@@ -1,0 +1,79 @@
+"""Writes a lab's notebook for Colab or Jupyter, which takes a student to a first verdict.
+
+Usage: notebook.py LAB [ARCHIVE]. With the handout's archive, the notebook needs no other file.
+"""
+
+import base64
+import json
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+HERE = Path(__file__).resolve().parent
+
+
+def cell(kind: str, text: str, **metadata: str) -> dict[str, object]:
+    source = text.strip().splitlines(keepends=True)
+    made: dict[str, object] = {"cell_type": kind, "metadata": metadata, "source": source}
+    return made | {"execution_count": None, "outputs": []} if kind == "code" else made
+
+
+def unpacking(lab: str, source: str) -> str:
+    return dedent(f'''
+        # @title Get the lab
+        # The address of {lab}.tar.gz, which `make handout` writes. If it is empty, you upload the file.
+        HANDOUT = "{source}"
+
+        import os
+        import shutil
+        import urllib.request
+
+        if not os.path.exists("labs/simulator"):
+            if HANDOUT:
+                archive, _ = urllib.request.urlretrieve(HANDOUT)
+            else:
+                from google.colab import files
+
+                [archive] = files.upload()
+            shutil.unpack_archive(archive, format="gztar")
+            os.chdir("{lab}")
+        ''')
+
+
+def notebook(lab: str, source: str) -> str:
+    [stub] = (HERE / lab).glob("opt_*.cu.in")
+    cells = [
+        cell("markdown", (HERE / lab / "statement.md").read_text()),
+        cell(
+            "markdown",
+            "Run the cells in order. **No GPU is needed**: without one, your kernel "
+            "runs on a simulator. For real times, choose a GPU under *Runtime, Change runtime type*.",
+        ),
+        cell("code", unpacking(lab, source), cellView="form" if source else "code"),
+        cell("code", "!command -v nvcc || make toolkit"),
+        cell(
+            "markdown",
+            "Write your kernels here, and run this cell and the next after each change. "
+            "As it comes, the verdict is `Test FAILED`. The first build takes about a minute.",
+        ),
+        cell("code", f"%%writefile {stub.stem}\n{stub.read_text()}"),
+        cell("code", "!make run"),
+        cell("markdown", "Once that passes, try every case, and see what your kernel costs."),
+        cell("code", "!make check && make bench"),
+        cell("markdown", "The README has the ideas to try next. Hand in `submission.tar.gz`."),
+        cell("code", "!cat README.md && make submission"),
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    return json.dumps(
+        {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}, indent=1
+    )
+
+
+def main() -> None:
+    lab, *archives = sys.argv[1:]
+    packed = [base64.b64encode(Path(archive).read_bytes()).decode() for archive in archives]
+    print(notebook(lab, "".join(f"data:application/gzip;base64,{text}" for text in packed)))
+
+
+if __name__ == "__main__":
+    main()

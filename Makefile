@@ -17,7 +17,7 @@ $(if $(filter $(LAB),$(LABS)),,$(error There is no lab "$(LAB)". Choose from: $(
 PROGRAM := $(call program_of,$(LAB))
 PROGRAMS := $(foreach lab,$(LABS),$(call program_of,$(lab)))
 
-.PHONY: all lab run bench report sanitize profile help
+.PHONY: all lab run bench report counts sanitize profile help
 PUBLISHED := $(PROGRAMS)
 all: $(PROGRAMS)
 lab: $(PROGRAM)
@@ -42,6 +42,9 @@ report: $(LABS:%=$(BUILD)/bin/%)
 	  echo "  BENCH $$lab"; $(BUILD)/bin/$$lab bench --backend cuda --json > build/report/$$lab.json; \
 	done
 	$(Q)$(PYTHON) -B labs/common/make/report/report.py docs/performance.md build/report
+
+counts: $(LABS:%=$(BUILD)/bin/%)
+	$(Q)$(PYTHON) -B labs/common/make/report/counts.py $^
 
 # Without LAB=, every lab.
 sanitize: $(if $(filter file,$(origin LAB)),$(PROGRAMS),$(PROGRAM))
@@ -80,6 +83,7 @@ For changing the project
   make soak         100,000 random calls of each kernel against the reference (needs a GPU)
   make fuzz         libFuzzer on the file readers and on PTX, each for FUZZ_SECONDS (needs clang)
   make report       run every benchmark, and rewrite docs/performance.md and its charts
+  make counts       rewrite the simulator's counts in the labs' READMEs
   make lint         formatting, clang-tidy, ruff and mypy, and a build with warnings as errors
   make format       reformat the sources
 Settings

@@ -1,17 +1,23 @@
 // As much of the CUDA runtime as the harness calls, on host memory and with no kernels. It is
-// linked ahead of the real one. The variable FAKE_GPU sets its architecture.
+// linked ahead of the real one. The variable FAKE_GPU sets its architecture; 0 is no GPU.
 #include <algorithm>
 #include <cstdlib>
 
 #include "common/harness/machine.h"
 
 #ifndef CUDA_IS_ABSENT
-cudaError_t cudaGetDeviceCount(int *count) { return *count = 1, cudaSuccess; }
+static long fake_architecture() {
+  const char *variable = std::getenv("FAKE_GPU");
+  return variable != nullptr ? std::strtol(variable, nullptr, 10) : 80;
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+  return *count = 1, fake_architecture() != 0 ? cudaSuccess : cudaErrorNoDevice;
+}
 cudaError_t cudaGetDevice(int *device) { return *device = 0, cudaSuccess; }
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *, int) { return cudaSuccess; }
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int) {
-  const char *variable = std::getenv("FAKE_GPU");
-  const long architecture = variable != nullptr ? std::strtol(variable, nullptr, 10) : 80;
+  const long architecture = fake_architecture();
   *value = attr == cudaDevAttrComputeCapabilityMajor ? architecture / 10 : architecture % 10;
   return cudaSuccess;
 }

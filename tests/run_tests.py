@@ -27,12 +27,11 @@ SUITES = {
 }
 
 
-def run_unit_tests(binaries: Path, backend: str = "auto") -> Counter[str]:
+def run_unit_tests(binaries: Path, backend: str, chosen: str) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.json"
         command = [str(binaries / "unit_tests"), "--gtest_brief=1", f"--gtest_output=json:{report}"]
-        if backend == "sim":
-            command.append("--gtest_filter=*Gpu*:*gpu*:*EntryPoint*:*Kernels*-*WithoutGpu*")
+        command.append(f"--gtest_filter={chosen}")
         environment = {**os.environ, "CUDALABS_BACKEND": backend}
         status = subprocess.run(command, check=False, env=environment).returncode
         suites = json.loads(report.read_text())["testsuites"] if report.exists() else []
@@ -115,8 +114,12 @@ def main() -> int:
             for name, options in checks.items():
                 runs[name] = pool.submit(run_check, binaries / lab, *options)
         if has_nvcc:
-            runs["unit tests, simulated"] = pool.submit(run_unit_tests, binaries, "sim")
-        runs["unit tests"] = pool.submit(run_unit_tests, binaries)
+            runs["unit tests, simulated"] = pool.submit(
+                run_unit_tests, binaries, "sim", "-*WithoutGpu*"
+            )
+        runs["unit tests"] = pool.submit(
+            run_unit_tests, binaries, "auto", "*WithoutGpu*" if native else "*"
+        )
         parts = {name: run.result() for name, run in runs.items()}
     if has_nvcc:
         parts["every kernel launched"] = run_coverage(log)

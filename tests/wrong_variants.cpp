@@ -97,6 +97,7 @@ void overrun_workspace(Arguments call) {
 Variants wrong_variants() {
   return {
       variant("right", [](Arguments call) { call.solve(); }),
+      variant("cpu", [](Arguments call) { call.solve(); }),
       variant("nothing", [](Arguments) {}),
       variant("no-clear", [](Arguments call) { call.count(); }),
       variant("roll-over", roll_over),

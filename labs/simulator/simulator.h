@@ -27,6 +27,9 @@ void set_seed(int64_t seed);
 // lets work start again. It throws SystemError if what stopped the work was something unsupported.
 Fault take_fault();
 
+// Since the seed was set: a line for a report, on what may explain a wrong result. It may be empty.
+std::string suspicion();
+
 // What a harness knows and the runtime cannot. A kernel that writes to read-only memory has a
 // fault.
 void describe(const void *allocation, const std::string &name, bool is_read_only);

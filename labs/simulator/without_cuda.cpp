@@ -10,6 +10,7 @@ void start(const Settings &) {
 bool is_running() { return false; }
 void set_seed(int64_t) {}
 Fault take_fault() { return std::nullopt; }
+std::string suspicion() { return ""; }
 void describe(const void *, const std::string &, bool) {}
 void make_uninitialized(void *, size_t, cudaStream_t) {}
 void require_all_work_on(cudaStream_t) {}

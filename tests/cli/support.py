@@ -81,6 +81,10 @@ class ProgramTest(unittest.TestCase):
             self.assertIn(word, done.err)
 
 
+def without_note(errors):
+    return re.sub(r"\Anote: the kernels run on the simulator .*\n", "", errors)
+
+
 class OnCpu(ProgramTest):
     """Tests of `run` that a subclass repeats on the GPU, by mixing in OnGpu."""
 
@@ -89,7 +93,7 @@ class OnCpu(ProgramTest):
     def call(self, *arguments, env=None, **options):
         env = {"CUDALABS_BACKEND": self.backend, **(env or {})}
         done = super().call(*arguments, env=env, **options)
-        done.err = re.sub(r"\Anote: the kernels run on the simulator .*\n", "", done.err)
+        done.err = without_note(done.err)
         return done
 
 

@@ -12,7 +12,8 @@ class Mode(OnCpu):
     def test_the_classic_run(self):
         self.assertTrue(self.call(3, "--size", 20_000).out.endswith("\n\n    Test PASSED\n"))
         lines = self.call("--verbose").out.splitlines()
-        data, ordered, values, counts = (list(map(int, lines[i].split())) for i in (9, 11, 13, 15))
+        stages = lines[lines.index("initial data") + 1 :: 2][:4]
+        data, ordered, values, counts = (list(map(int, line.split())) for line in stages)
         self.assertEqual((len(data), sorted(data)), (30, ordered))
         self.assertEqual(dict(zip(values, counts)), Counter(data))
 

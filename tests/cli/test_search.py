@@ -3,7 +3,7 @@
 import random
 import subprocess
 
-from support import BIN, OnCpu, OnGpu, peak_mebibytes, release_only, sparse_file
+from support import BIN, OnCpu, OnGpu, peak_mebibytes, release_only, sparse_file, without_note
 
 
 def find_all(text, keyword):
@@ -103,7 +103,7 @@ class Search(OnCpu):
             (f"yes | {search} --max-count 2", "Total matches = 2\n"),
         ):
             done = subprocess.run(command, shell=True, capture_output=True, text=True, timeout=60)
-            self.assertEqual((done.stdout, done.stderr), ("0\n2\n", errors))
+            self.assertEqual((done.stdout, without_note(done.stderr)), ("0\n2\n", errors))
 
     @release_only
     def test_beyond_4_gib(self):

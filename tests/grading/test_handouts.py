@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 
 from grading_support import (
+    BUILD,
     NO_GPU,
     ROOT,
     GraderTest,
@@ -50,7 +51,11 @@ class Handouts(GraderTest):
     def climb(self, lab):
         """The stub builds and fails. Each rung, copied over it, builds and passes."""
         handout = self.unpack(lab)
-        make("werror=1", folder=handout)
+        # To save time, it borrows this tree's simulator. test_students.py builds a handout's own.
+        objects = (BUILD / "build/joined/labs/simulator").glob("*.cpp.o")
+        built_simulator = f"SIMULATOR_OBJECTS={' '.join(map(str, objects))}"
+        make("build/release/runtime_calls.inc", folder=handout)
+        make("werror=1", built_simulator, folder=handout)
         for command in ([], ["check"], ["bench"]):
             done = self.program(lab, *command, env=NO_GPU)
             self.assertEqual((done.returncode, done.stdout), (77, ""))
@@ -61,7 +66,7 @@ class Handouts(GraderTest):
         for rung in sorted(ROOT.glob(f"labs/{lab}/ladder/*.cu")):
             with self.subTest(rung.name):
                 (handout / solution_name(lab)).write_bytes(rung.read_bytes())
-                make("werror=1", folder=handout)
+                make("werror=1", built_simulator, folder=handout)
                 done = self.program(lab, *run)
                 if "wgmma" in rung.name and gpu_architecture() != 90:
                     self.assertIn("not supported", done.stderr)

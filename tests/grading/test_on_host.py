@@ -165,6 +165,11 @@ class OnHost(GraderTest):
         self.grade(self.write("a", first("// heavy")), "--sandbox=none", kit=self.kit, status=3)
         self.assertIn("the compiler was killed", self.feedback("a"))
 
+    def test_a_missing_sanitizer_is_skipped(self):
+        (self.tools / "bin/sanitizer").unlink()
+        self.grade(self.write("a", RIGHT), "--sandbox=none", kit=self.kit)
+        self.assertIn("Skipped: this toolkit has no compute-sanitizer", self.feedback("a"))
+
     def test_a_broken_sanitizer_is_no_zero(self):
         (self.tools / "bin/sanitizer").write_text("#!/bin/sh\necho no such driver; exit 1")
         self.grade(self.write("a", first("")), "--sandbox=none", kit=self.kit, status=3)

@@ -32,6 +32,11 @@ class CommandLine(ProgramTest):
         self.assertIn("opt_2dhisto is checked on the simulator", done.err)
         self.assertNotIn("simulat", done.out + self.call(*SMALL, "--backend=cpu").err)
 
+    def test_with_no_gpu_a_broken_kernel_fails(self):
+        done = run("wrong_histogram", *SMALL, env={"FAKE_GPU": "0", "WRONG_OPT": "nothing"})
+        self.assertEqual((done.returncode, done.out[-16:]), (1, "    Test FAILED\n"))
+        self.assertRegex(done.out, "(?s)cpu_2dhisto.*opt on the timed input.*never written")
+
     def test_what_is_skipped_says_why(self):
         done = run("matmul", "check", *SIM, "--case=off-tile")
         self.assertIn("wgmma (0 passed, 0 failed, 1 skipped)", done.out)

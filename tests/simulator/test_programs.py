@@ -73,6 +73,11 @@ class Programs(unittest.TestCase):
             self.assertEqual((done.returncode, done.out), (3, ""))
             self.assertIn(f"does not support {WORDS[name]}", done.err)
 
+    def test_a_device_pointer_on_the_host_is_explained(self):
+        done = simulate("crash_on_host")
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("Host code has probably used a device pointer", done.err)
+
     def test_printf(self):
         self.assertEqual(simulate("right_printf").out, "33 is odd,  0.50% of 1099511627776\n")
 

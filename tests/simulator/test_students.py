@@ -27,6 +27,7 @@ REPORTS = {
     "default-stream": "another stream",
     "changed-input": "the input was changed",
 }
+NEEDS_SM_80 = "x += blockDim.x) atomicAdd(&table[row[x]], __reduce_or_sync(__activemask(), 1))"
 
 
 def as_python(cell):
@@ -39,7 +40,9 @@ def as_python(cell):
 
 class Students(GraderTest):
     def execute(self, *command, **options):
-        environment = {**os.environ, **NO_GPU, "MAKEFLAGS": ""} | options.pop("env", {})
+        environment = {**os.environ, **NO_GPU, "MAKEFLAGS": "", "ARCH": "80"} | options.pop(
+            "env", {}
+        )
         options.setdefault("cwd", self.folder / "histogram")
         return subprocess.run(command, env=environment, capture_output=True, text=True, **options)
 
@@ -61,7 +64,7 @@ class Students(GraderTest):
 
     def hand_in(self, files):
         self.write("histogram", files)
-        make(folder=self.folder / "histogram")
+        make("ARCH=80", folder=self.folder / "histogram")
 
     @needs_kit
     def test_from_nothing_to_a_verdict(self):
@@ -81,6 +84,11 @@ class Students(GraderTest):
         done = self.execute("./histogram")
         self.assertEqual((done.returncode, done.stdout), (77, ""))
         self.assertIn("--backend sim", done.stderr)
+
+        # What sm_75 lacks must still build for a newer GPU.
+        newer = modern(("x += blockDim.x) atomicAdd(&table[row[x]], 1)", NEEDS_SM_80))
+        self.write("histogram", newer)
+        self.assertIn("Test PASSED", self.execute("make", "run", small).stdout)
 
         wrong = {name: (words, WRONG[name][1]) for name, words in REPORTS.items()}
         wrong["large-block"] = "CUDA error", modern(("<<<512, 256", "<<<512, 2048"))

@@ -9,17 +9,19 @@ ONLY_PTX := --no-compress -gencode arch=compute_80,code=compute_80
 $(BUILD)/instruction_table.cu: tests/simulator/instruction_forms.py tests/simulator/write_instruction_table.py
 	$(Q)mkdir -p $(@D) && $(PYTHON) -B tests/simulator/write_instruction_table.py > $@
 $(call objects_of,$(BUILD)/instruction_table.cu): private GENCODE := $(ONLY_PTX)
+$(call objects_of,$(BUILD)/instruction_table.cu): private SIMULATED :=
 $(BUILD)/bin/instructions: $(call objects_of,$(BUILD)/instruction_table.cu tests/simulator/instructions.cpp) \
     $(SIMULATOR_OBJECTS)
 	$(call link)
 
 # The same programs twice, the second time as `make dbg=1` compiles a kernel.
 SMALL_PROGRAMS := $(wildcard tests/simulator/programs/*.cu)
-$(call objects_of,$(SMALL_PROGRAMS)): private GENCODE := $(ONLY_PTX) -gencode arch=compute_75,code=compute_75
+$(call objects_of,$(SMALL_PROGRAMS)): private GENCODE := $(ONLY_PTX)
+$(call objects_of,$(SMALL_PROGRAMS)): private SIMULATED := compute_75
 $(BUILD)/%.debug.o: private GENCODE := $(ONLY_PTX)
 $(BUILD)/%.debug.o: private DEBUG := 1
 $(BUILD)/%.debug.o: % $(FLAGS)
-	$(call compile,NVCC,$(NVCC) $(filter-out -Ofc=%,$(ALL_NVCCFLAGS)))
+	$(call compile,NVCC,$(NVCC) $(ALL_NVCCFLAGS))
 $(BUILD)/bin/simulator_programs: $(call objects_of,$(SMALL_PROGRAMS))
 $(BUILD)/bin/simulator_programs_debug: $(SMALL_PROGRAMS:%=$(BUILD)/%.debug.o)
 $(BUILD)/bin/simulator_programs $(BUILD)/bin/simulator_programs_debug: \

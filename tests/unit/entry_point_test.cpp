@@ -48,11 +48,13 @@ INSTANTIATE_TEST_SUITE_P(
                     Subject{mode::lab, "skewed", true}));
 
 TEST_P(EntryPoint, ServesSeveralThreadsAndStreams) {
+  if (sim::is_running() && make(0).work > lab_.largest_simulated_case)
+    GTEST_SKIP() << "too large to simulate";
   std::vector<std::jthread> threads(4);
   for (int seed = 0; std::jthread &thread : threads) {
     thread = std::jthread([this, problem = make(++seed)] {
       Trial trial(opt_, problem, {.output_copies = 3});
-      trial.call(100);
+      trial.call(sim::is_running() ? 2 : 100);
       EXPECT_EQ(trial.find_fault(), std::nullopt);
     });
   }

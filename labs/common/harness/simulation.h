@@ -56,8 +56,8 @@ Fault simulate(int64_t seed, const auto &steps) {
     if (Fault report = sim::take_fault()) return report;
     throw;
   }
-  const Fault report = sim::take_fault();
-  return report ? report : fault;
+  if (Fault report = sim::take_fault()) return report;
+  return fault ? *fault + sim::suspicion() : fault;
 }
 
 // Keeps the simulator's work on one variant to some seconds, unless the cases were named.

@@ -41,11 +41,10 @@ ifneq ($(NVCC),)
   # GPUs share their PTX where we use no further instruction. Hopper's own need the target 90a.
   ptx_of = $(patsubst compute_%,%,$(patsubst 86,80,$(patsubst 89,80,$(patsubst 120,100,$1))))
   gencode = -gencode arch=compute_$(call ptx_of,$1),code=$(if $(filter compute_%,$1),$1,sm_$1)
+  GENCODE := --no-compress $(foreach target,$(patsubst 90,90a,$(TARGETS)),$(call gencode,$(target)))
   # The simulator runs plain PTX for sm_75 and sm_80. A build for compute_75 alone stays that, so
   # that a newer GPU runs the paths for older ones.
-  SIMULATED := $(if $(filter-out compute_75,$(TARGETS)),compute_75 compute_80)
-  GENCODE := --no-compress \
-    $(foreach target,$(sort $(patsubst 90,90a,$(TARGETS)) $(SIMULATED)),$(call gencode,$(target)))
+  SIMULATED := $(if $(filter-out compute_75,$(TARGETS)),$(filter-out $(TARGETS),compute_75 compute_80))
 endif
 cuda_tool = $(firstword $(wildcard $(CUDA_ROOT)/bin/$1) $1)
 
@@ -80,7 +79,8 @@ build/joined/%.cpp: FORCE
 .PRECIOUS: build/joined/%.cpp
 
 objects_of = $(patsubst %,$(BUILD)/%.o,$(if $(NVCC),$1,$(filter-out %.cu,$1)))
-compile = $(call say,$1,$<) && $2 -MMD -MP -MF $(@:.o=.d) -c $< -o $@
+INTO_OBJECT = -MMD -MP -MF $(@:.o=.d) -c $< -o $@
+compile = $(call say,$1,$<) && $2 $(INTO_OBJECT)
 link = $(call say,LINK,$@) && \
   $(CXX) $(ALL_LDFLAGS) $(call wraps_for,$^) $(filter %.o,$^) $(filter %.a,$^) $1 $(CUDA_LIBS) $(LDLIBS) -o $@
 archive = $(call say,AR,$@) && rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
@@ -91,8 +91,12 @@ $(BUILD)/%.c.o: %.c $(FLAGS)
 # A reference is the yardstick, so it gets ordinary optimization and no more.
 $(BUILD)/%.cpp.o: %.cpp $(FLAGS)
 	$(call compile,CXX,$(CXX) $(if $(filter ref_%,$(<F)),$(ALL_CXXFLAGS:-O3=-O2),$(ALL_CXXFLAGS)))
+# A kernel that needs a newer GPU than a simulated one is still built, without the PTX for that one.
+nvcc_with = $(NVCC) $(ALL_NVCCFLAGS) $(foreach target,$1,$(call gencode,$(target))) $(INTO_OBJECT)
 $(BUILD)/%.cu.o: %.cu $(FLAGS)
-	$(call compile,NVCC,$(NVCC) $(ALL_NVCCFLAGS))
+	$(call say,NVCC,$<) && { $(call nvcc_with,$(SIMULATED)) 2> $@.log || \
+	  $(call nvcc_with,$(filter compute_80,$(SIMULATED))) 2> $@.log || $(call nvcc_with,) 2> $@.log; \
+	  status=$$?; cat $@.log >&2; exit $$status; }
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 # NVIDIA's own wheels of nvcc, its headers and the runtime. They appear only once they are whole.

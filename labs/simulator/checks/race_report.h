@@ -6,14 +6,15 @@
 namespace cudalabs::sim {
 
 constexpr bool is_read(Use use) { return use == plain_read || use == atomic_read; }
+constexpr bool is_atomic(Use use) { return use == atomic_read || use == atomic_write; }
 
 struct Side {
   Record record;
   Use use;
 };
 
-// Throws Race, unless one is a read whose value only steers a branch or feeds an atomicCAS. That is
-// a common habit and mostly safe, so it draws a warning.
+// Notes a fault, unless one is a read whose value only steers a branch or feeds an atomicCAS. That
+// is a common habit and mostly safe, so it draws a warning.
 void judge_race(Warp &warp, const Region &region, size_t offset, const Side &earlier,
                 const Side &later);
 

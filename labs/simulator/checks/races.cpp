@@ -1,12 +1,12 @@
 #include "simulator/checks/races.h"
 
 #include "simulator/checks/race_report.h"
+#include "simulator/checks/value_flow.h"
 #include "simulator/machine/launch.h"
 
 namespace cudalabs::sim {
 namespace {
 
-constexpr bool is_atomic(Use use) { return use == atomic_read || use == atomic_write; }
 constexpr bool can_race(Use a, Use b) {
   return !(is_read(a) && is_read(b)) && !(is_atomic(a) && is_atomic(b));
 }
@@ -121,6 +121,16 @@ class RaceCheck {
 };
 
 }  // namespace
+
+bool counts_as_atomic(Warp &warp, const Region &region) {
+  const Instruction &op = warp.instruction();
+  if (op.strength != Strength::is_volatile) return op.strength != Strength::plain;
+  if (region.space != Space::global) return false;
+  if (op.effect == Effect::store || op.is_in_library) return true;
+  const auto [known, is_new] = warp.launch.flag_reads.try_emplace(warp.path.pc - 1);
+  if (is_new) known->second = steers_branch(warp.launch.program, known->first);
+  return known->second;
+}
 
 void check_for_races(Warp &warp, const Access &access, Use use, Lanes unchanged) {
   Region &region = *access.region;

@@ -6,9 +6,10 @@
 
 namespace cudalabs::sim {
 
-struct Race : ProgramFault {
-  using ProgramFault::ProgramFault;
-};
+// Whether the running load or store does. Volatile is atomic in global memory, where flags between
+// blocks are made of it, but for a read that decides nothing: that is data, and needs a fence. In
+// shared memory it is mostly a relic of warps that ran in lockstep, and no excuse for a race.
+bool counts_as_atomic(Warp &warp, const Region &region);
 
 // Records the access. `unchanged` are the lanes of a store that wrote what was there already.
 void check_for_races(Warp &warp, const Access &access, Use use, Lanes unchanged = 0);

@@ -10,6 +10,13 @@ constexpr const char *barrier_advice =
     "Every thread of a block must come to the same __syncthreads(), the same number of times. Take "
     "it out of any `if` or loop whose condition differs between threads.";
 
+[[noreturn]] void fail_at_barrier(const Launch &launch, Actor waiter, Actor other,
+                                  const char *deed) {
+  Report report(launch, missed_barrier);
+  throw MissedBarrier(
+      report.add(waiter, "waits at this barrier").add(other, deed).with_advice(barrier_advice));
+}
+
 // Within the kernel's own code.
 bool leads_to(const Program &program, uint32_t from, uint32_t to) {
   std::vector<bool> seen(program.kernel().end);
@@ -69,10 +76,7 @@ void check_same_barrier(const Launch &launch, Actor first, Actor second) {
   const std::vector<Instruction> &code = launch.program.code;
   // The compiler may have made two copies of one.
   if (code[first.site].statement->place == code[second.site].statement->place) return;
-  Report(launch, missed_barrier)
-      .add(first, "waits at this barrier")
-      .add(second, "comes to another")
-      .fail(barrier_advice);
+  fail_at_barrier(launch, first, second, "comes to another");
 }
 
 void check_early_exit(const Launch &launch, Actor waiter, uint32_t barrier_in_kernel,
@@ -80,10 +84,7 @@ void check_early_exit(const Launch &launch, Actor waiter, uint32_t barrier_in_ke
   if (leaver.site <= barrier_in_kernel) return;
   if (!leads_to(launch.program, barrier_in_kernel, leaver.site)) return;
   if (leads_to(launch.program, leaver.site, barrier_in_kernel)) return;
-  Report(launch, missed_barrier)
-      .add(waiter, "waits at this barrier")
-      .add(leaver, "has gone past it")
-      .fail(barrier_advice);
+  fail_at_barrier(launch, waiter, leaver, "has gone past it");
 }
 
 void fail_on_foreign_mask(const Warp &warp, unsigned lane, Lanes mask) {

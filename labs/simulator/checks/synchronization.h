@@ -7,6 +7,10 @@ namespace cudalabs::sim {
 
 class Block;
 
+struct MissedBarrier : ProgramFault {
+  using ProgramFault::ProgramFault;
+};
+
 // Two threads have arrived at __syncthreads(), which must be the same one.
 void check_same_barrier(const Launch &launch, Actor first, Actor second);
 

@@ -19,7 +19,11 @@ Lanes lanes_that_ignore(const Registers &registers, const Instruction &op, size_
   return lanes_that_are(registers, op.in[1 - input], op.effect == Effect::either);
 }
 
-const char *advice_for(const Region &region) {
+const char *advice_for(const Block &block, const Region &region) {
+  if (region.space == Space::shared && block.barriers.had_early_exit()) {
+    return "Some threads of this block returned before a barrier, perhaps without writing their "
+           "part. Keep them to the end, and put the `if` around the loads and stores instead.";
+  }
   if (region.space == Space::shared) {
     return "Shared memory starts as garbage. Write all that is read, and call __syncthreads() in "
            "between. An atomic does not count, nor does a cp.async before its wait.";
@@ -76,7 +80,7 @@ void require_defined(Warp &warp, const Undefined &state, Lanes lanes, const char
   if (line_of(warp.launch.program, state.site) != line_of(warp.launch.program, warp.site()))
     report.add({warp.site(), thread}, concat(use, " that value"));
   warp.launch.undefined_use = report.with_advice(
-      region ? advice_for(*region)
+      region ? advice_for(warp.block, *region)
              : "Keep every lane in the shuffle, and give those with no data a neutral value.");
 }
 

@@ -20,10 +20,11 @@ void add_all(Names &names, const auto &items) {
 
 class ValueFlow {
  public:
-  explicit ValueFlow(const Program &program) : program_(program) {}
+  enum Goal { memory, branch };
+  ValueFlow(const Program &program, Goal goal) : program_(program), goal_(goal) {}
 
   // From names in a routine, also through what it returns to any of its callers.
-  bool reaches_memory_from(const Routine &routine, Names names, unsigned depth = 0) {
+  bool reaches_goal_from(const Routine &routine, Names names, unsigned depth = 0) {
     if (spread(routine, names, depth)) return true;
     if (!has_any(names, routine.results)) return false;
     for (uint32_t pc = 0; pc < program_.code.size(); ++pc) {
@@ -31,7 +32,7 @@ class ValueFlow {
       if (op.effect != Effect::call || callee_of(op) != &routine) continue;
       Names returned;
       add_all(returned, op.results);
-      if (reaches_memory_from(program_.routine_at(pc), returned, depth + 1)) return true;
+      if (reaches_goal_from(program_.routine_at(pc), returned, depth + 1)) return true;
     }
     return false;
   }
@@ -62,11 +63,12 @@ class ValueFlow {
     return pointers;
   }
 
-  // Adds what depends on the names. Returns true as soon as that includes memory.
+  // Adds what depends on the names. Returns true as soon as that includes the goal.
   bool spread(const Routine &routine, Names &names, unsigned depth) {
     if (depth > deepest) return true;
     const Names pointers = pointers_to_frame(routine);
     return repeat(routine, names, [&](const Instruction &op) {
+      if (goal_ == branch && op.guard && names.contains(op.guard->name)) return true;
       if (op.effect == Effect::call) return spread_through_call(op, names, depth);
       const bool is_access = op.effect == Effect::load || op.effect == Effect::store;
       const bool is_local = is_access && pointers.contains(op.in[0].name);
@@ -75,7 +77,8 @@ class ValueFlow {
       if (!has_any(names, op.in) || op.effect == Effect::compare_and_swap) return false;
       if (op.effect == Effect::store && is_local) names.insert(variable);
       add_all(names, op.out);
-      return op.effect == Effect::atomic || (op.effect == Effect::store && !is_local);
+      return goal_ == memory &&
+             (op.effect == Effect::atomic || (op.effect == Effect::store && !is_local));
     });
   }
 
@@ -93,17 +96,27 @@ class ValueFlow {
   }
 
   const Program &program_;
+  Goal goal_;
 };
 
-}  // namespace
-
-bool reaches_memory(const Program &program, uint32_t site) {
+bool reaches(ValueFlow::Goal goal, const Program &program, uint32_t site) {
   const Instruction &op = program.code[site];
   Names names;
   add_all(names, op.out);
   add_all(names, op.results);
   // With no result, it copies from memory to memory.
-  return names.empty() || ValueFlow(program).reaches_memory_from(program.routine_at(site), names);
+  return names.empty() ||
+         ValueFlow(program, goal).reaches_goal_from(program.routine_at(site), names);
+}
+
+}  // namespace
+
+bool reaches_memory(const Program &program, uint32_t site) {
+  return reaches(ValueFlow::memory, program, site);
+}
+
+bool steers_branch(const Program &program, uint32_t site) {
+  return reaches(ValueFlow::branch, program, site);
 }
 
 }  // namespace cudalabs::sim

@@ -9,6 +9,7 @@ void Barriers::reset() {
   barriers_ = {};
   live_threads_ = block_.launch.block_threads;
   leaver_.reset();
+  had_early_exit_ = false;
 }
 
 void Barriers::arrive(Warp &warp, Lanes lanes, unsigned number, unsigned threads, Lanes votes) {
@@ -42,6 +43,7 @@ void Barriers::open_if_full(unsigned number) {
   const unsigned needed = is_for_all ? live_threads_ : std::min(barrier.threads, live_threads_);
   if (barrier.arrived == 0 || barrier.arrived < needed) return;
   Launch &launch = block_.launch;
+  had_early_exit_ |= leaver_.has_value();
   if (is_for_all && leaver_)
     check_early_exit(launch, barrier.first, barrier.place_in_kernel, *std::exchange(leaver_, {}));
   if (is_for_all) launch.ordering.barrier(block_);

@@ -19,6 +19,7 @@ class Barriers {
   void arrive(Warp &warp, Lanes lanes, unsigned number, unsigned threads, Lanes votes);
   // Threads that have ended are not waited for.
   void leave(Warp &warp, const Path &ended);
+  bool had_early_exit() const { return had_early_exit_; }
 
  private:
   struct Barrier {
@@ -32,6 +33,7 @@ class Barriers {
   Block &block_;
   std::array<Barrier, 16> barriers_;
   unsigned live_threads_ = 0;
+  bool had_early_exit_ = false;
   // Of the threads that have ended since the last barrier, the one that went farthest.
   std::optional<Actor> leaver_;
 };

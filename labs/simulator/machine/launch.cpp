@@ -1,6 +1,5 @@
 #include "simulator/machine/launch.h"
 
-#include "simulator/checks/races.h"
 #include "simulator/checks/synchronization.h"
 #include "simulator/program/addresses.h"
 
@@ -48,12 +47,12 @@ void Launch::run() {
   if (counter != nullptr) counter->start_launch(program);
   try {
     schedule();
-  } catch (const Race &) {
+  } catch (const MissedBarrier &) {
     throw;
   } catch (const ProgramFault &) {
-    if (!undefined_use) throw;  // Otherwise this is likely to be only its effect.
+    if (!race && !undefined_use) throw;
   }
-  if (undefined_use) throw ProgramFault(*undefined_use);
+  if (race || undefined_use) throw ProgramFault(race ? *race : *undefined_use);
   if (counter != nullptr) counter->end_launch();
 }
 
@@ -66,7 +65,7 @@ void Launch::schedule() {
     resident.push_back(&storage.emplace_back(*this));
     resident.back()->start(started++);
   }
-  while (!resident.empty()) {
+  while (!resident.empty() && steps < deadline) {
     const uint64_t stalled = steps - last_progress_;
     if (stalled > steps_until_hang) fail_on_hang(resident);
     const bool hurries = stalled > steps_until_hurry && random.below(2) == 0;

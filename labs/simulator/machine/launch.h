@@ -32,6 +32,7 @@ struct Gpu {
   uint64_t steps = 0;  // Instructions of warps since the seed was set. They stand in for time.
   uint64_t earlier_steps = 0;
   std::optional<Counter> counter;
+  std::string suspicion;           // What is no fault by itself, but may explain a wrong result.
   std::set<std::string> warnings;  // The lines that have had one.
 };
 
@@ -65,8 +66,12 @@ class Launch {
   const Frame first_frame{&program.kernel()};
   Ordering ordering;
   std::map<uint32_t, bool> harmful_reads;  // By site, once a read there has raced.
-  // A use of an undefined value. It is reported last, since a race may turn out to be its cause.
-  std::optional<std::string> undefined_use;
+  std::map<uint32_t, bool> flag_reads;     // By instruction, for volatile ones.
+
+  // The first report of each kind. The launch goes on for a while, since one fault may turn out to
+  // be the effect of another: a missed barrier causes races, and a race undefined values.
+  std::optional<std::string> race, undefined_use;
+  uint64_t deadline = UINT64_MAX;  // In steps.
 
  private:
   void schedule();

@@ -23,13 +23,6 @@ Region *region_near(Warp &warp, uint64_t address) {
   }
 }
 
-// Volatile counts as atomic in global memory, where flags between blocks are made of it. In shared
-// memory it is mostly a relic of warps that ran in lockstep, and no excuse for a race.
-bool counts_as_atomic(const Instruction &op, const Region &region) {
-  return op.strength > Strength::is_volatile ||
-         (op.strength == Strength::is_volatile && region.space == Space::global);
-}
-
 // A copy of a size that the compiler knows is a single move.
 void with_size(unsigned bytes, auto act) {
   if (bytes == 4) return act(std::integral_constant<unsigned, 4>());
@@ -155,7 +148,7 @@ void load(Warp &warp, const Addresses &addresses, Lanes lanes, unsigned bytes, P
       warp.note_polling(addresses[first_of(access.lanes)]);
       acquire(warp, access);
     }
-    check_for_races(warp, access, counts_as_atomic(op, region) ? atomic_read : plain_read);
+    check_for_races(warp, access, counts_as_atomic(warp, region) ? atomic_read : plain_read);
     lanes &= ~access.lanes;
   }
 }
@@ -165,7 +158,7 @@ void store(Warp &warp, const Addresses &addresses, Lanes lanes, unsigned bytes,
   while (lanes != 0) {
     const Access access = locate(warp, addresses, lanes, bytes, plain_write);
     const Lanes unchanged = write_data(access, packet);
-    const bool is_atomic = counts_as_atomic(warp.instruction(), *access.region);
+    const bool is_atomic = counts_as_atomic(warp, *access.region);
     check_for_races(warp, access, is_atomic ? atomic_write : plain_write, unchanged);
     lanes &= ~access.lanes;
   }

@@ -43,7 +43,8 @@ std::string_view ptx_in(const void *wrapper, unsigned architecture) {
     at += entry.bytes;
   }
   if (newest != 0) return text.substr(0, text.find('\0'));
-  throw Unsupported(concat("a kernel that was built without plain PTX for compute_", architecture));
+  throw Unsupported(
+      concat("a kernel that has no PTX for sm_", architecture, ", as when it needs a newer GPU"));
 }
 
 }  // namespace cudalabs::sim

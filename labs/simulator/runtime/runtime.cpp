@@ -1,6 +1,9 @@
 #include "simulator/runtime/runtime.h"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 
 #include "simulator/program/addresses.h"
@@ -38,9 +41,7 @@ cudaError_t Runtime::serve(const char *name, cudaError_t (*call)(const void *),
 void Runtime::attempt(const std::function<void()> &work) try {
   if (!stop_) work();
 } catch (const ProgramFault &fault) {
-  // Work on two streams has no order, and here that is the likeliest cause of all.
-  const std::string hint = streams.overtaken_work();
-  stop_ = std::make_exception_ptr(ProgramFault(fault.what() + hint));
+  stop_ = std::make_exception_ptr(ProgramFault(fault.what() + gpu.suspicion));
   stop_status_ = cudaErrorLaunchFailure;
 } catch (const std::exception &) {
   stop_ = std::current_exception();
@@ -72,16 +73,33 @@ Region *Runtime::region_of(const void *start, size_t bytes) {
                        " on do not fit in ", region->name, ", which has ", region->bytes()));
 }
 
+// No device address is a valid one on the host. On x86, the kernel does not even say which it was.
+static void explain_crash(int /*signal*/, siginfo_t *cause, void * /*context*/) {
+  if (cause->si_code != SI_KERNEL &&
+      window_of(reinterpret_cast<uintptr_t>(cause->si_addr)) == Window::host)
+    return;
+  constexpr std::string_view text =
+      "Host code has probably used a device pointer. Only kernels can read or write the input, the "
+      "output and the workspace.\nFrom the host, use cudaMemcpyAsync or cudaMemsetAsync, and give "
+      "Thrust thrust::cuda::par.on(stream).\n";
+  std::ignore = write(STDERR_FILENO, text.data(), text.size());
+}
+
 void start(const Settings &settings) {
   runtime().card = {settings};
   Runtime::last_error = cudaSuccess;
   has_started = true;
+  struct sigaction action{};
+  action.sa_sigaction = explain_crash;
+  action.sa_flags = SA_SIGINFO | SA_RESETHAND;
+  sigaction(SIGSEGV, &action, nullptr);
 }
 
 bool is_running() { return has_started; }
 
 void set_seed(int64_t seed) {
   const std::lock_guard lock(runtime().mutex);
+  runtime().gpu.suspicion.clear();
   runtime().gpu.random = Random(seed, "schedule");
   runtime().gpu.earlier_steps += std::exchange(runtime().gpu.steps, 0);
 }
@@ -90,6 +108,8 @@ Fault take_fault() {
   const std::lock_guard lock(runtime().mutex);
   return runtime().take_fault();
 }
+
+std::string suspicion() { return runtime().gpu.suspicion; }
 
 void describe(const void *allocation, const std::string &name, bool is_read_only) {
   const std::lock_guard lock(runtime().mutex);

@@ -50,9 +50,8 @@ void Streams::finish(const Mark &mark) {
     const Task task = std::move(queue.tasks.front());
     queue.tasks.pop_front();
     ++queue.done;
-    running_ = task.number;
+    if (!task.name.empty()) note_overtaking(task);
     runtime().attempt(task.work);
-    running_ = 0;
   }
 }
 
@@ -75,7 +74,7 @@ void Streams::finish_all() {
 
 std::string Streams::describe(const Queue &queue, const Task &task) const {
   return task.name + " is queued on " +
-         (&queue == default_.get() ? "the default stream" : "a stream of its own");
+         (&queue == default_.get() ? "the default stream" : "one stream");
 }
 
 std::string Streams::work_apart_from(cudaStream_t stream) const {
@@ -90,22 +89,26 @@ std::string Streams::work_apart_from(cudaStream_t stream) const {
   }
   for (const std::shared_ptr<Queue> &queue : queues_) {
     for (size_t i = 0; i < queue->tasks.size(); ++i) {
-      if (queue->done + i >= awaited[queue.get()] && !queue->tasks[i].name.empty())
-        return describe(*queue, queue->tasks[i]);
+      const Task &task = queue->tasks[i];
+      if (queue->done + i >= awaited[queue.get()] && !task.name.empty() &&
+          task.thread == std::this_thread::get_id())
+        return describe(*queue, task);
     }
   }
   return "";
 }
 
-std::string Streams::overtaken_work() const {
+void Streams::note_overtaking(const Task &running) const {
   for (const std::shared_ptr<Queue> &queue : queues_) {
     for (const Task &task : queue->tasks) {
-      if (task.number < running_ && !task.name.empty())
-        return "\n  Or is the cause work on another stream? " + describe(*queue, task) +
-               ", and this kernel did not wait for it.";
+      if (task.number > running.number) break;
+      if (task.name.empty()) continue;
+      runtime().gpu.suspicion = "\n  The cause may be work on another stream. " +
+                                describe(*queue, task) + ". " + running.name +
+                                " was queued later, elsewhere, and does not wait for it.";
+      return;
     }
   }
-  return "";
 }
 
 }  // namespace cudalabs::sim

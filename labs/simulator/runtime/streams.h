@@ -9,6 +9,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <thread>
 
 namespace cudalabs::sim {
 
@@ -25,6 +26,7 @@ struct Task {
   std::function<void()> work;
   std::vector<Mark> waits_for;
   uint64_t number;  // Among those of all queues.
+  std::thread::id thread = std::this_thread::get_id();
 };
 
 struct Queue {
@@ -47,18 +49,17 @@ class Streams {
   void finish(cudaStream_t stream);
   void finish_all();
 
-  // These two name a task, or are empty. One that the end of `stream` does not wait for:
+  // Names a task of this thread's that the end of `stream` does not wait for, or is empty.
   std::string work_apart_from(cudaStream_t stream) const;
-  // And, as a line of a report, one that was queued before the running task on another stream.
-  std::string overtaken_work() const;
 
  private:
+  void note_overtaking(const Task &running) const;
   std::string describe(const Queue &queue, const Task &task) const;
 
   const std::shared_ptr<Queue> default_ = std::make_shared<Queue>();
   const std::shared_ptr<Queue> per_thread_ = std::make_shared<Queue>();
   std::list<std::shared_ptr<Queue>> queues_ = {default_, per_thread_};
-  uint64_t tasks_queued_ = 0, running_ = 0;
+  uint64_t tasks_queued_ = 0;
 };
 
 }  // namespace cudalabs::sim

@@ -34,6 +34,14 @@ __global__ void count_without_clearing(int *out) {
   out[threadIdx.x] = min(table[31 - threadIdx.x], 255);  // wrong_uncleared_table
 }
 
+__global__ void return_too_soon(int *out) {
+  __shared__ int tile[64];
+  if (threadIdx.x >= 40) return;
+  tile[threadIdx.x] = 1;
+  __syncthreads();
+  out[threadIdx.x] = tile[63 - threadIdx.x];  // wrong_early_return
+}
+
 __global__ void add_one(int *total) {
   atomicAdd(total, 1);  // wrong_uncleared_total
 }
@@ -128,6 +136,16 @@ PROGRAM(wrong_alignment) {  // must be a multiple of 16
 PROGRAM(wrong_uncleared_table) {  // Shared memory starts as garbage
   count_without_clearing<<<1, 32>>>(Array(32));
 }
+PROGRAM(wrong_early_return) {  // returned before a barrier
+  return_too_soon<<<1, 64>>>(Array(64));
+}
+PROGRAM(wrong_missing_event) {  // The cause may be work on another stream
+  const Array total(1);
+  const cudalabs::Stream stream = cudalabs::new_stream();
+  cudaMemset(total, 0, sizeof(int));
+  add_one<<<1, 32, 0, stream.get()>>>(total);
+}
+PROGRAM(crash_on_host) { *Array(1, 0) = 1; }
 PROGRAM(wrong_uncleared_total) {  // Device memory starts as garbage
   add_one<<<1, 32>>>(Array(1));
 }

@@ -34,6 +34,14 @@ __global__ void sum_in_last_block(int *parts, unsigned *finished, int *sum) {
     atomicAdd(sum, parts[i]);
 }
 
+// A flag and its value in one word need no fence.
+__global__ void look_back(volatile int *sums) {
+  int before = 1;
+  while (blockIdx.x > 0 && (before = sums[blockIdx.x - 1]) == 0) {
+  }
+  sums[blockIdx.x] = before + 1;
+}
+
 __global__ void add_under_lock(int *lock, int *sum) {
   while (atomicCAS(lock, 0, 1) != 0) {
   }
@@ -120,6 +128,12 @@ PROGRAM(right_last_block) {
   const Array<unsigned> finished(1, 0);
   sum_in_last_block<<<300, 64>>>(parts, finished, sum);
   EXPECT(sum.at(0) == 300 * 64);
+}
+
+PROGRAM(right_volatile_flags) {
+  const Array sums(200, 0);
+  look_back<<<200, 1>>>(sums);
+  EXPECT(sums.at(199) == 201);
 }
 
 PROGRAM(right_lock) {

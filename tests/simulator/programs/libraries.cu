@@ -17,7 +17,8 @@ namespace cg = cooperative_groups;
 namespace {
 
 __global__ void use_tiles(int *out) {
-  const cg::thread_block block = cg::this_thread_block();
+  __shared__ cg::block_tile_memory<128> memory;  // Only sm_75 needs it.
+  const cg::thread_block block = cg::this_thread_block(memory);
   const auto tile = cg::tiled_partition<8>(block);
   const auto two_warps = cg::tiled_partition<64>(block);
   const int rank = block.thread_rank();

@@ -54,6 +54,12 @@ __global__ void finish_with_small_fence(int *parts, unsigned *finished) {
   parts[gridDim.x] = parts[(blockIdx.x + 1) % gridDim.x];  // wrong_block_fence
 }
 
+__global__ void read_as_volatile(volatile int *parts, unsigned *finished) {
+  parts[blockIdx.x] = 1;  // wrong_volatile_data
+  if (atomicInc(finished, gridDim.x) != gridDim.x - 1) return;
+  parts[gridDim.x] = parts[(blockIdx.x + 1) % gridDim.x];  // wrong_volatile_data
+}
+
 __global__ void add_within_block(int *total) {
   atomicAdd_block(total, 1);  // wrong_scope
 }
@@ -83,7 +89,7 @@ PROGRAM(wrong_merge) {  // of `table` in shared memory
 PROGRAM(wrong_clearing) {  // Clear counters before the kernel
   clear_inside<<<2, 32>>>(Array(1, 0));
 }
-PROGRAM(wrong_lockstep) {  // the lanes of a warp do not keep step
+PROGRAM(wrong_lockstep) {  // a warp's lanes do not keep step
   count_on_lockstep<<<1, 32>>>(Array(32));
 }
 PROGRAM(wrong_next_tile) {  // a race
@@ -94,6 +100,9 @@ PROGRAM(wrong_no_fence) {  // Blocks run in any order
 }
 PROGRAM(wrong_block_fence) {  // Blocks run in any order
   finish_with_small_fence<<<4, 1>>>(Array(5, 0), Array<unsigned>(1, 0));
+}
+PROGRAM(wrong_volatile_data) {  // call __threadfence()
+  read_as_volatile<<<4, 1>>>(Array(5, 0), Array<unsigned>(1, 0));
 }
 PROGRAM(wrong_scope) {  // without the suffix _block
   add_within_block<<<2, 32>>>(Array(1, 0));

@@ -60,7 +60,9 @@ def integers() -> Iterator[str]:
     for a, b in product(["u32", "s32"], repeat=2):
         for name in ("dp4a", "dp2a.lo", "dp2a.hi"):
             yield simple(f"{name}.{a}.{b}", a, a, a, a)
-    for (t, (x, y)), name in product({"u32": "rR", "u64": "lL"}.items(), ["add", "sub"]):
+    for (t, (x, y)), name in product(
+        {"u32": ("r", "R"), "u64": ("l", "L")}.items(), ["add", "sub"]
+    ):
         yield (
             f"{name}.cc.{t} {y}0, {x}0, {x}1; {name}c.cc.{t} {y}1, {x}2, {x}3; "
             f"{name}c.{t} {y}2, {x}4, {x}5;"
@@ -202,17 +204,19 @@ def memory() -> Iterator[Form]:
         )
         operands = ", ".join(reg(t, i) for i in range(1, 3 if name == "cas" else 2))
         kind = t[:3] if t[0] == "f" else "integers"
-        ptx = f"st.{space}.{whole} {place}, {reg(t, 0)}; atom.{space}.{name}.{t} {reg(t)}, {place}, {operands}; "
+        ptx = f"st.{space}.{whole} {place}, {reg(t, 0)}; "
+        ptx += f"atom.{space}.{name}.{t} {reg(t)}, {place}, {operands}; "
         yield Form(f"{ptx}ld.{space}.{whole} {reg(t)[0]}2, {place};", kind, kind)
     yield Form("red.global.add.u32 [WARP_OUT+8], r0; red.global.xor.b64 [WARP_OUT+16], l1;")
     for copy in ("ca 4", "ca 8", "cg 16", "cg 16, 5", "ca 8, 0", "cg 16, p0"):
         yield Form(
-            f"cp.async.{copy[:2]}.shared.global [SHARED], [IN+16], {copy[3:]}; cp.async.commit_group; "
-            "cp.async.wait_group 0; ld.shared.v2.u64 {L0, L1}, [SHARED];"
+            f"cp.async.{copy[:2]}.shared.global [SHARED], [IN+16], {copy[3:]}; "
+            "cp.async.commit_group; cp.async.wait_group 0; ld.shared.v2.u64 {L0, L1}, [SHARED];"
         )
     yield Form(
         "mbarrier.init.shared.b64 [SHARED], 2; mbarrier.arrive.shared.b64 l0, [SHARED]; "
-        "mbarrier.test_wait.shared.b64 P0, [SHARED], l0; mbarrier.arrive_drop.shared.b64 _, [SHARED]; "
+        "mbarrier.test_wait.shared.b64 P0, [SHARED], l0; "
+        "mbarrier.arrive_drop.shared.b64 _, [SHARED]; "
         "mbarrier.test_wait.shared.b64 P1, [SHARED], l0; mbarrier.arrive.shared.b64 l0, [SHARED]; "
         "mbarrier.test_wait.parity.shared.b64 P2, [SHARED], 1; mbarrier.inval.shared.b64 [SHARED];"
     )
@@ -257,10 +261,10 @@ def matrices() -> Iterator[Form]:
     for (shape, counts), a, b in product(shapes.items(), ["s8", "u8"], ["s8", "u8"]):
         yield Form(mma(shape, f"s32.{a}.{b}.s32", counts))
     yield Form(mma("m16n8k32", "satfinite.s32.s8.s8.s32", shapes["m16n8k32"]))
-    for shape, (a, b) in {"m16n8k8": (2, 1), "m16n8k16": (4, 2)}.items():
-        yield Form(mma(shape, "f16.f16.f16.f16", (a, b, 2)), "whole_f16", "f16")
+    for shape, (of_a, of_b) in {"m16n8k8": (2, 1), "m16n8k16": (4, 2)}.items():
+        yield Form(mma(shape, "f16.f16.f16.f16", (of_a, of_b, 2)), "whole_f16", "f16")
         for t in ("f16", "bf16"):
-            yield Form(mma(shape, f"f32.{t}.{t}.f32", (a, b, 4)), f"whole_{t}", "f32")
+            yield Form(mma(shape, f"f32.{t}.{t}.f32", (of_a, of_b, 4)), f"whole_{t}", "f32")
     for shape, counts in {"m16n8k4": (2, 1, 4), "m16n8k8": (4, 2, 4)}.items():
         yield Form(mma(shape, "f32.tf32.tf32.f32", counts), "whole_f32", "f32")
     yield Form(mma("m8n8k4", "f64.f64.f64.f64", (1, 1, 2), "l"), "whole_f64", "f64")
@@ -270,16 +274,17 @@ def matrices() -> Iterator[Form]:
 
     # Where wmma keeps an element is its own affair, so these go from memory to memory.
     shapes_8 = {"m16n16k16": (2, 2), "m32n8k16": (4, 1), "m8n32k16": (1, 4)}
-    for (shape, counts), t, order in product(shapes_8.items(), ["s8", "u8", "f16"], ["row", "col"]):
-        a, b = (8, 8) if t == "f16" else counts
+    for (shape, sizes), t, order in product(shapes_8.items(), ["s8", "u8", "f16"], ["row", "col"]):
+        of_a, of_b = (8, 8) if t == "f16" else sizes
         other, total = "col" if order == "row" else "row", "f32" if t == "f16" else "s32"
         types = "f32.f32" if t == "f16" else f"s32.{t}.{t}.s32"
-        x, y, z = regs("x", 0, a), regs("x", 8, b), regs("x", 16, 8)
+        x, y, z = regs("x", 0, of_a), regs("x", 8, of_b), regs("x", 16, 8)
         yield Form(
             f"wmma.load.a.sync.aligned.{order}.{shape}.{t} {x}, [WARP_IN], 32; "
             f"wmma.load.b.sync.aligned.{other}.{shape}.{t} {y}, [WARP_IN+2048], 32; "
             f"wmma.load.c.sync.aligned.{order}.{shape}.{total} {z}, [WARP_OUT]; "
-            f"wmma.mma.sync.aligned.{order}.{other}.{shape}.{types} {z}, {x}, {y}, {z}; bar.warp.sync -1; "
+            f"wmma.mma.sync.aligned.{order}.{other}.{shape}.{types} {z}, {x}, {y}, {z}; "
+            "bar.warp.sync -1; "
             f"wmma.store.d.sync.aligned.{other}.{shape}.{total} [WARP_OUT], {z};",
             "whole_f16" if t == "f16" else "integers",
         )

@@ -94,7 +94,10 @@ Words results_of(const Form &form) {
   const Memory in = device_memory(8 * inputs.size()), out = device_memory(8 * outputs.size());
   CHECK_CUDA(cudaMemcpy(in.get(), inputs.data(), 8 * inputs.size(), cudaMemcpyDefault));
   CHECK_CUDA(cudaMemset(out.get(), 0, 8 * outputs.size()));
-  void *pointers[] = {in.get(), out.get()}, *arguments[] = {&pointers[0], &pointers[1]};
+  struct {
+    void *in, *out;
+  } pointers{in.get(), out.get()};
+  void *arguments[] = {static_cast<void *>(&pointers.in), static_cast<void *>(&pointers.out)};
   CHECK_CUDA(cudaLaunchKernel(form.kernel, threads / form_threads, form_threads, arguments, 0, {}));
   const cudaError_t status =
       cudaMemcpy(outputs.data(), out.get(), 8 * outputs.size(), cudaMemcpyDefault);

@@ -17,8 +17,8 @@ struct CaseCheck {
 
   Fault find_fault(const Variant &variant, std::unique_ptr<Machine> elsewhere = nullptr) const {
     const bool is_simulated = variant.backend == Backend::cuda && sim::is_running();
-    const Fault fault = is_simulated ? simulate(seed, [&] { return try_simulated(variant); })
-                                     : try_variant(variant, std::move(elsewhere));
+    Fault fault = is_simulated ? simulate(seed, [&] { return try_simulated(variant); })
+                               : try_variant(variant, std::move(elsewhere));
     if (!fault) return fault;
     return with_command(concat(variant.name, " on ", test_case.name, ": ", *fault),
                         concat(program, " check ", seed, " --variant ", variant.name, " --case ",

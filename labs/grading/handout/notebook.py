@@ -21,7 +21,7 @@ def cell(kind: str, text: str, **metadata: str) -> dict[str, object]:
 def unpacking(lab: str, source: str) -> str:
     return dedent(f'''
         # @title Get the lab
-        # The address of {lab}.tar.gz, which `make handout` writes. If it is empty, you upload the file.
+        # The address of the {lab}.tar.gz from `make handout`. If empty, you upload it.
         HANDOUT = "{source}"
 
         import os
@@ -47,7 +47,7 @@ def notebook(lab: str, source: str) -> str:
         cell(
             "markdown",
             "Run the cells in order. **No GPU is needed**: without one, your kernel "
-            "runs on a simulator. For real times, choose a GPU under *Runtime, Change runtime type*.",
+            "runs on a simulator. For real times, choose a GPU in the *Runtime* menu.",
         ),
         cell("code", unpacking(lab, source), cellView="form" if source else "code"),
         cell("code", "!command -v nvcc || make toolkit"),

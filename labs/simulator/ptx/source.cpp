@@ -51,7 +51,7 @@ SourceLine source_line(const Module &module, unsigned place) {
 }
 
 std::string plain_name(std::string_view mangled) {
-  const std::string symbol(mangled);
+  std::string symbol(mangled);
   const std::unique_ptr<char, void (*)(void *)> demangled(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!symbol.starts_with("_Z") || !demangled) return symbol;

@@ -27,7 +27,7 @@ class ProgramModule {
     return *runtime().gpu.memory.find(symbols_[name]);
   }
 
-  std::vector<std::pair<void **, std::string_view>> managed;
+  std::vector<std::pair<void **, const char *>> managed;
 
  private:
   static Refusal missing(std::string_view name) {
@@ -108,7 +108,7 @@ void set_managed_pointers(void **handle) {
   ProgramModule &module = registry().modules.at(handle);
   for (const auto &[pointer, name] : module.managed) {
     *pointer = module.variable(name).data();
-    add_symbol(handle, *pointer, name.data());
+    add_symbol(handle, *pointer, name);
   }
 }
 

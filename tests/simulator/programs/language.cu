@@ -13,6 +13,10 @@ __constant__ int weights[4] = {1, 2, 3, -4};
 __device__ int total = 100;
 __device__ int *to_total = &total;
 __device__ const char *names[2] = {"even", "odd"};
+#ifdef __clang__  // Which only lints this, and has no managed variables.
+#undef __managed__
+#define __managed__ __device__
+#endif
 __managed__ int managed = 5;
 
 __global__ void use_variables() { atomicAdd(to_total, weights[threadIdx.x % 4] * managed); }

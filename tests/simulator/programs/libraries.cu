@@ -10,8 +10,6 @@
 
 #include "tests/simulator/programs/program.h"
 
-#pragma nv_diag_suppress static_var_with_dynamic_init
-
 namespace cg = cooperative_groups;
 
 namespace {
@@ -39,8 +37,11 @@ __global__ void sync_grid(int *parts, int *sums) {
 
 __global__ void copy_in_stages(const int *in, int *out) {
   __shared__ int stages[2][64], staged[64];
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  using State = cuda::pipeline_shared_state<cuda::thread_scope_block, 2>;
+  using Barrier = cuda::barrier<cuda::thread_scope_block>;
+  __shared__ uint64_t state_words[sizeof(State) / 8], barrier_words[sizeof(Barrier) / 8];
+  auto &state = reinterpret_cast<State &>(state_words);
+  auto &barrier = reinterpret_cast<Barrier &>(barrier_words);
   const cg::thread_block block = cg::this_thread_block();
   if (threadIdx.x == 0) init(&barrier, block.size());
   auto pipeline = cuda::make_pipeline(block, &state);
@@ -82,7 +83,7 @@ PROGRAM(right_tiles) {
 PROGRAM(right_grid_sync) {
   const Array parts(8), sums(8, 0);
   int *pointers[] = {parts, sums};
-  void *arguments[] = {&pointers[0], &pointers[1]};
+  void *arguments[] = {static_cast<void *>(&pointers[0]), static_cast<void *>(&pointers[1])};
   CHECK_CUDA(cudaLaunchCooperativeKernel(sync_grid, 8, 64, arguments));
   EXPECT(sums.at(0) == 36 && sums.at(7) == 36);
 }

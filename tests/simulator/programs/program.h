@@ -15,8 +15,10 @@ std::map<std::string, void (*)()> &programs();
   static const bool name##_is_known = (programs()[#name] = name, true); \
   static void name()
 
-#define EXPECT(condition) \
-  if (!(condition)) throw cudalabs::WrongResult("line ", __LINE__, ": not ", #condition)
+#define EXPECT(condition) expect(condition, __LINE__, #condition)
+inline void expect(bool holds, int line, const char *condition) {
+  if (!holds) throw cudalabs::WrongResult("line ", line, ": not ", condition);
+}
 
 // Numbers on the device, which start as `value`, or else uninitialized.
 template <class T = int>

@@ -84,7 +84,8 @@ PROGRAM(right_grid_sync) {
   const Array parts(8), sums(8, 0);
   int *pointers[] = {parts, sums};
   void *arguments[] = {static_cast<void *>(&pointers[0]), static_cast<void *>(&pointers[1])};
-  CHECK_CUDA(cudaLaunchCooperativeKernel(sync_grid, 8, 64, arguments));
+  CHECK_CUDA(
+      cudaLaunchCooperativeKernel(reinterpret_cast<void *>(sync_grid), 8, 64, arguments, 0, {}));
   EXPECT(sums.at(0) == 36 && sums.at(7) == 36);
 }
 

@@ -15,7 +15,7 @@ __device__ int *to_total = &total;
 __device__ const char *names[2] = {"even", "odd"};
 #ifdef __clang__  // Which only lints this, and has no managed variables.
 #undef __managed__
-#define __managed__ __device__
+#define __managed__ __device__  // NOLINT(bugprone-reserved-identifier)
 #endif
 __managed__ int managed = 5;
 

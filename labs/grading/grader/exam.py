@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import dataclass, field
 
 from .build import Program
@@ -78,11 +77,12 @@ class Exam:
         return [*faults, fault]
 
     def sanitize(self, tool: str) -> None:
-        if shutil.which(self.stages.kit.sanitizer) is None:
+        if not self.stages.kit.has_sanitizer:
             self.findings.faults["sanitizers"] = []
             self.findings.remarks["sanitizers"] = [
                 "Skipped: this toolkit has no compute-sanitizer."
             ]
+            self.findings.caveat += f" Not checked by {tool}."
             return
         is_classic = self.program.classic_size is not None
         limits = self.rubric.classic_sanitizer if is_classic else self.rubric.run

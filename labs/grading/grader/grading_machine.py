@@ -42,7 +42,8 @@ class GradingMachine:
             try:
                 stub = builder.build_stub()
                 usable.append((builder, stub))
-                for tool in [] if self.fault else [None, "memcheck"]:
+                tools = [None, "memcheck"] if kit.has_sanitizer else [None]
+                for tool in [] if self.fault else tools:
                     Stages(kit, sandbox).try_machine(stub, course.rubric.run, tool)
                 self.builder, self.stub = builder, stub
                 return

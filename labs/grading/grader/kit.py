@@ -44,6 +44,7 @@ class Kit:
         self.link = shlex.split(settings["link"])
         self.libraries = shlex.split(settings["libraries"])
         self.sanitizer = shutil.which(settings["sanitizer"]) or settings["sanitizer"]
+        self.has_sanitizer = shutil.which(self.sanitizer) is not None
         self.toolkit = Path(settings["toolkit"])
 
     @staticmethod

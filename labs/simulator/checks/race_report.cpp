@@ -16,11 +16,12 @@ const char *advice_for(const Program &program, const Region &region, const Side 
   }
   const ThreadId distance = a.record.thread ^ b.record.thread;
   if (region.space == Space::shared) {
-    return distance < warp_size ? "Put __syncthreads() or __syncwarp() between them: even a warp's "
-                                  "lanes do not keep step."
-                                : "Nothing makes one wait for the other. Put __syncthreads() "
-                                  "between them, in a loop "
-                                  "also between one pass and the next.";
+    return distance < warp_size
+               ? "Put __syncthreads() between them: even a warp's lanes do not keep step. "
+                 "__syncwarp() will do only if no other warp comes here."
+               : "Nothing makes one wait for the other. Put __syncthreads() "
+                 "between them, in a loop "
+                 "also between one pass and the next.";
   }
   if (first == plain_write && second == atomic_write) {
     return "Blocks run in any order. Clear counters before the kernel that adds to them, with "

@@ -24,7 +24,7 @@ class RaceCheck {
     for (unsigned use = 0; use < use_count; ++use)
       is_rival[use] = can_race(visit.use, Use(use)) && shadow_.latest[use] >= horizon_;
     is_rival[plain_write] |= visit.use == plain_write;  // Its own lanes may race.
-    shadow_.latest[visit.use] = visit.first_lanes.time;
+    shadow_.latest[visit.use] = visit.lane_zero.time;
     if (is_rival == decltype(is_rival){}) return put_off(visit);
 
     catch_up();
@@ -65,7 +65,7 @@ class RaceCheck {
 
  private:
   void drop_stale_backlog() const {
-    if (!shadow_.backlog.empty() && shadow_.backlog.back().first_lanes.time < horizon_)
+    if (!shadow_.backlog.empty() && shadow_.backlog.back().lane_zero.time < horizon_)
       shadow_.backlog.clear();
   }
 
@@ -79,12 +79,12 @@ class RaceCheck {
   // Calls `act` for each word or byte of each lane.
   template <class Act>
   void for_each_cell(const Visit &visit, Act act) const {
-    Record record = visit.first_lanes;
+    Record record = visit.lane_zero;
     for (const unsigned lane : Each{visit.lanes}) {
       const size_t start = visit.offsets[lane];
       ShadowPage &page = shadow_.page_at(start);
       if (visit.bytes < 4 && page.shift != 0) page.split_into_bytes();
-      record.thread = visit.first_lanes.thread + lane;
+      record.thread = visit.lane_zero.thread + lane;
       for (size_t offset = start; offset < start + visit.bytes; offset += 1 << page.shift)
         act(page, offset, record);
     }

@@ -55,8 +55,8 @@ struct Visit {
   Use use;
   unsigned bytes;
   Lanes lanes;
-  Record first_lanes;  // The other lanes' threads follow that one's.
-  Time barrier;        // The block's latest.
+  Record lane_zero;  // As for lane 0. Lane N's thread is N higher.
+  Time barrier;      // The block's latest.
   Vector<uint32_t> offsets;
 };
 

@@ -14,10 +14,11 @@ inline Fault fault_in_output(const Problem &problem, Bytes output, size_t call, 
   return fault && calls > 1 ? concat(*fault, " (call ", call + 1, " of ", calls, ")") : fault;
 }
 
-// Compares an input on a machine with what was copied there, a piece at a time.
-inline Fault find_change(Machine &machine, const void *input, Bytes original) {
+// Compares an input on a machine with what was copied there, a piece at a time. Of
+// every `stride` pieces it takes one.
+inline Fault find_change(Machine &machine, const void *input, Bytes original, size_t stride = 1) {
   std::vector<std::byte> piece;
-  for (size_t at = 0; at < original.size(); at += piece.size()) {
+  for (size_t at = 0; at < original.size(); at += stride * piece.size()) {
     piece.resize(std::min<size_t>(original.size() - at, 4 << 20));
     machine.read(piece.data(), {static_cast<const std::byte *>(input) + at, piece.size()});
     if (std::memcmp(piece.data(), &original[at], piece.size()) == 0) continue;
@@ -28,10 +29,15 @@ inline Fault find_change(Machine &machine, const void *input, Bytes original) {
   return std::nullopt;
 }
 
+class Trial;
+
 struct TrialPlan {
   size_t output_copies = 1;  // Calls take turns among these, so that each result can be checked.
   bool guarded = true;       // Guard bytes and poison would hide faults from compute-sanitizer.
   size_t cold_bytes = 0;     // They also take turns among copies of the input that fill this.
+  // A trial of the same problem on the same backend. Gigabytes take long to reach a GPU and to come
+  // back, so then the input is copied from there, and only a part of it is compared afterwards.
+  const Trial *original = nullptr;
 };
 
 class Trial {
@@ -41,6 +47,7 @@ class Trial {
         std::unique_ptr<Machine> given = nullptr)
       : machine(given ? std::move(given) : machine_for(variant.backend)),
         variant_(variant),
+        original_(plan.original),
         // The simulator knows each buffer's bounds, and guard bytes would only widen them.
         guard_bytes_(plan.guarded && !is_simulated_ ? 4096 : 0),
         workspace_(
@@ -64,7 +71,11 @@ class Trial {
   void load(const Problem &problem) {
     problem_ = &problem;
     for (size_t i = 0; i < inputs_[0].size(); ++i) {
-      machine->write(inputs_[0][i].data, problem.operands.inputs[i]);
+      if (original_ == nullptr) {
+        machine->write(inputs_[0][i].data, problem.operands.inputs[i]);
+      } else {
+        machine->copy(inputs_[0][i].data, original_->inputs_[0][i].data, inputs_[0][i].size);
+      }
       for (size_t copy = 1; copy < inputs_.size(); ++copy)
         machine->copy(inputs_[copy][i].data, inputs_[0][i].data, inputs_[0][i].size);
     }
@@ -106,7 +117,8 @@ class Trial {
   Fault find_fault() const {
     Fault fault = find_overrun(workspace_);
     for (size_t i = 0; i < inputs_[0].size() && !fault; ++i) {
-      fault = find_change(*machine, inputs_[0][i].data, problem_->operands.inputs[i]);
+      fault = find_change(*machine, inputs_[0][i].data, problem_->operands.inputs[i],
+                          original_ == nullptr ? 1 : 16);
       if (!fault) fault = find_overrun(inputs_[0][i]);
     }
     return fault ? fault : find_wrong_output();
@@ -162,6 +174,7 @@ class Trial {
   const Buffer &output_of(size_t call) const { return outputs_[call % outputs_.size()]; }
 
   const Variant &variant_;
+  const Trial *original_;
   const bool is_simulated_ = variant_.backend == Backend::cuda && sim::is_running();
   const Problem *problem_ = nullptr;
   cudaStream_t stream_ = machine->stream();

@@ -18,7 +18,8 @@ Times = dict[str, dict[str, float]]  # By case, and then by variant.
 
 
 def table(times: Times, floor: str) -> str:
-    variants = max((list(row) for row in times.values()), key=len)
+    rows = sorted(times.values(), key=len, reverse=True)
+    variants = list(dict.fromkeys(name for row in rows for name in row))
     lines = [
         ["Case", *(f"`{name}`" for name in variants), f"`opt` / `{floor}`"],
         ["---", *["--:"] * (len(variants) + 1)],
@@ -29,13 +30,20 @@ def table(times: Times, floor: str) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def tables(times: Times) -> str:
+    """One for each floor, which is a case's last variant."""
+    by_floor: dict[str, Times] = {}
+    for case, row in times.items():
+        by_floor.setdefault(list(row)[-1], {})[case] = row
+    return "\n\n".join(table(cases, floor) for floor, cases in by_floor.items())
+
+
 def part(report_path: Path, charted: str, page: Path) -> str:
     report = json.loads(report_path.read_text())
     lab = report["lab"]
     times: Times = {}
     for row in report["rows"]:
         times.setdefault(row["case"], {})[row["variant"]] = row["median_us"]
-    floor = list(times[charted])[-1]
 
     title = f"{lab}, {charted}: microseconds a call on an {report['device']}"
     chart = page.parent / "charts" / f"{lab}.svg"
@@ -43,7 +51,7 @@ def part(report_path: Path, charted: str, page: Path) -> str:
     chart.write_text(draw_chart(title, times[charted]))
     source = f"From `{lab} bench --backend cuda --json`, on an {report['device']}"
     return (
-        f"![{title}](charts/{chart.name})\n\n{table(times, floor)}\n\n"
+        f"![{title}](charts/{chart.name})\n\n{tables(times)}\n\n"
         f"{source} with CUDA {report['toolkit']}.\n"
     )
 

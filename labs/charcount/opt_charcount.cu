@@ -54,11 +54,12 @@ __global__ void __launch_bounds__(tile_threads, 1)
   const unsigned my_byte = threadIdx.x;  // The value whose count this thread merges.
   uint64_t mine = one_block;
 
-  TileReader<uint8_t> reader(text, &workspace->tile_queue);
+  TileReader reader(text, &workspace->tile_queue);
   clear(table);
   __syncthreads();
   text.read_edges(count);
-  for (unsigned tiles = 1; reader.read_tile(count); ++tiles) {
+  const auto count_share = [&](const TileShare<uint8_t> &share) { share.for_each(count); };
+  for (unsigned tiles = 1; reader.read_tile(count_share); ++tiles) {
     if (tiles % tiles_a_round != 0) continue;
     __syncthreads();
     if (my_byte < byte_values) mine += sum_of_copies(table, my_byte);

@@ -43,9 +43,10 @@ INSTANTIATE_TEST_SUITE_P(
                     Subject{histogram::lab, "float-edges"}, Subject{histogram::lab, "packed-ids"},
                     Subject{histogram::lab, "stops-early"}, Subject{charcount::lab, "misaligned"},
                     Subject{search::lab, "runs"}, Subject{search::lab, "short-runs-long-text"},
-                    Subject{matmul::lab, "shared-k"}, Subject{matmul::lab, "512-full"},
-                    Subject{matmul::lab, "1024-full"}, Subject{mode::lab, "hidden-mode", true},
-                    Subject{mode::lab, "skewed", true}));
+                    Subject{search::lab, "rare-middle"}, Subject{matmul::lab, "long-dots"},
+                    Subject{matmul::lab, "long-row"}, Subject{matmul::lab, "shared-k"},
+                    Subject{matmul::lab, "512-full"}, Subject{matmul::lab, "1024-full"},
+                    Subject{mode::lab, "hidden-mode", true}, Subject{mode::lab, "skewed", true}));
 
 TEST_P(EntryPoint, ServesSeveralThreadsAndStreams) {
   if (sim::is_running() && make(0).work > lab_.largest_simulated_case)

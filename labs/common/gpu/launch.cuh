@@ -41,6 +41,13 @@ inline unsigned shared_bytes_a_block() {
 #endif
 }
 
+// A kernel must ask before it has more than 48 KiB of shared memory.
+template <class Kernel>
+cudaError_t allow_shared_bytes(Kernel *kernel, size_t bytes) {
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                              static_cast<int>(bytes));
+}
+
 // Enough blocks of `threads` to fill every multiprocessor, for a grid-stride loop.
 inline unsigned resident_blocks(unsigned threads) {
   const unsigned capacity = device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
@@ -50,6 +57,30 @@ inline unsigned resident_blocks(unsigned threads) {
 __device__ inline size_t grid_thread() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 __device__ inline size_t grid_size() { return size_t{gridDim.x} * blockDim.x; }
+
+// A whole warp calls this.
+__device__ inline unsigned warp_or(unsigned bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(all_lanes, bits);
+#else
+  for (int step = 1; step < int{warp_size}; step *= 2)
+    bits |= __shfl_xor_sync(all_lanes, bits, step);
+  return bits;
+#endif
+}
+
+// Every block calls this once, and the last then sees what all the others wrote before. `arrivals`
+// is zero at the launch, and again at its end.
+__device__ inline bool is_last_block(uint32_t *arrivals) {
+  __syncthreads();
+  bool is_last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    is_last = atomicInc(arrivals, gridDim.x - 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  return __syncthreads_or(is_last) != 0;
+}
 
 // CUDA's 64-bit atomics take `unsigned long long`, which is not the same type as uint64_t.
 __device__ inline uint64_t atomic_add(uint64_t *counter, uint64_t value) {

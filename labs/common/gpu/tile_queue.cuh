@@ -17,22 +17,31 @@ class TileQueue {
   __device__ bool empty() const { return tile_ >= tiles_; }
   __device__ uint32_t tile() const { return tile_; }
 
-  // Moves to the block's next tile, and is a barrier.
-  __device__ void advance() {
-    // Two slots in turn, so that no thread can be overtaken while it reads one.
-    __shared__ uint32_t next[2];
+  // Once for each tile, around the start of its loads. The ticket then travels with them. Anywhere
+  // else, a thread might wait for the one before it starts the other.
+  template <class StartLoads>
+  __device__ auto draw(StartLoads start_loads) {
     slot_ ^= 1;
-    if (threadIdx.x == 0) {
-      next[slot_] = ticket_ + 2 * gridDim.x;
-      // Drawn a turn early, so that nobody waits for it. There is one draw for each tile, so the
-      // very last one wraps the counter to zero.
-      ticket_ = atomicInc(counter_, tiles_ - 1);
-    }
+    if (threadIdx.x == 0) next() = ticket_ + 2 * gridDim.x;
+    const auto loading = start_loads();
+    // The very last draw wraps the counter to zero.
+    if (threadIdx.x == 0 && !empty()) ticket_ = atomicInc(counter_, tiles_ - 1);
+    return loading;
+  }
+
+  // After a draw, moves to the block's next tile, and is a barrier.
+  __device__ void advance() {
     __syncthreads();
-    tile_ = next[slot_];
+    tile_ = next();
   }
 
  private:
+  __device__ uint32_t &next() const {
+    // Two slots in turn, so that no thread can be overtaken while it reads one.
+    __shared__ uint32_t slots[2];
+    return slots[slot_];
+  }
+
   uint32_t *counter_;
   uint32_t tiles_;
   // A block's first two tiles need no draw: they are blockIdx.x and blockIdx.x + gridDim.x.

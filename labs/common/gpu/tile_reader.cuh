@@ -6,29 +6,41 @@
 
 namespace cudalabs {
 
-// Every thread of a block makes the same calls.
-template <class T>
+// `Input` is a Tiling, or has its `tiles` and `load`. Every thread of a block makes the same calls.
+template <class Input>
 class TileReader {
  public:
-  // Starts to load the block's first tile. `queue_counter` is as for TileQueue.
-  __device__ TileReader(const Tiling<T> &input, uint32_t *queue_counter)
-      : input_(input), queue_(queue_counter, input.tiles()), loaded_(input.load(queue_.tile())) {}
+  using Share = decltype(std::declval<Input>().load(0));
 
-  // After a barrier, calls `visit` on this thread's elements of the tile. Then starts to load the
-  // block's next tile, or returns false if there is none.
-  template <class Visit>
-  __device__ bool read_tile(Visit visit) {
+  // Starts to load the block's first tile. `queue_counter` is as for TileQueue.
+  __device__ TileReader(const Input &input, uint32_t *queue_counter)
+      : input_(input), queue_(queue_counter, input.tiles()) {
+    start_loads();
+  }
+
+  // After a barrier, calls `use` on this thread's share of a tile. Returns whether there is
+  // another. The next one starts to load after `use`, or `Meanwhile`, which can pay if `use` has
+  // barriers.
+  template <bool Meanwhile = false, class Use>
+  __device__ bool read_tile(Use use) {
     queue_.advance();  // While the loads are still on their way.
-    loaded_.for_each(visit);
+    const Share share = loaded_;
+    if (Meanwhile) start_loads();
+    use(share);
     if (queue_.empty()) return false;
-    loaded_ = input_.load(queue_.tile());
+    if (!Meanwhile) start_loads();
     return true;
   }
 
  private:
-  const Tiling<T> &input_;
+  // Past the last tile, this reads none of the array.
+  __device__ void start_loads() {
+    loaded_ = queue_.draw([&] { return input_.load(queue_.tile()); });
+  }
+
+  const Input &input_;
   TileQueue queue_;
-  TileShare<T> loaded_;
+  Share loaded_;
 };
 
 }  // namespace cudalabs

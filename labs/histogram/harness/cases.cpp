@@ -1,4 +1,6 @@
 // The inputs of `check` and `bench`. Each named one is a way that histograms go wrong.
+#include <list>
+
 #include "histogram/harness/lab.h"
 
 namespace cudalabs::histogram {
@@ -40,6 +42,27 @@ Maker classic_walk(size_t copies, bool any_seed = false) {
 }
 
 uint32_t any_bin(Random &random, size_t /*i*/) { return random.below(bin_count); }
+
+// A count that stops early reads so little that the L2 cache would keep it for the next call. So
+// each call starts further into a longer input. Any part of that fills every bin.
+Problem full_from_any_row(Random &random) {
+  constexpr size_t starts = 20, rows_apart = 1024, spare_rows = (starts - 1) * rows_apart;
+  Problem problem = drawn(16 * INPUT_HEIGHT + spare_rows, INPUT_WIDTH, any_bin)(random);
+  problem.work -= spare_rows * INPUT_WIDTH * sizeof(uint32_t);
+  problem.with_other_data = full_from_any_row;
+  problem.variant_for = [kept = std::make_shared<std::list<Variant>>()](const Variant &chosen) {
+    Variant &moving = kept->emplace_back(chosen);
+    moving.run = [run = chosen.run, turn = size_t{0}](Call call) mutable {
+      const size_t skipped = turn++ % starts * rows_apart * call.sizes[2];
+      call.inputs[0] = static_cast<const uint32_t *>(call.inputs[0]) + skipped;
+      call.sizes[0] -= spare_rows;
+      return run(call);
+    };
+    return &moving;
+  };
+  return problem;
+}
+
 // In a plain table in shared memory, these all fall in the same bank.
 uint32_t multiple_of_32(Random &random, size_t /*i*/) { return 32 * random.below(bin_count / 32); }
 // Only the very last of 70 million IDs is in the last bin, so no variant may stop early.
@@ -87,7 +110,7 @@ std::vector<Case> cases() {
       {"classic-1g", huge, classic_walk(16)},
       {"full-but-one", full, drawn(7000, 10'000, last_bin_late)},
       {"all-saturate", full, drawn(7000, 10'000, any_bin)},
-      {"all-saturate-1g", huge, drawn(16 * height, width, any_bin)},
+      {"all-saturate-1g", huge, full_from_any_row},
       {"misaligned-large", huge, revealing(height, 3983, 4097, 1)},
       {counted_case, huge,
        [](Random &) { return problem_of(classic_input(INPUT_HEIGHT / 8, INPUT_WIDTH, 0)); }},

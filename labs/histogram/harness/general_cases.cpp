@@ -1,10 +1,7 @@
-// The general histogram's cases for `check` and `bench`: each kind of sample, through each way of
-// counting.
+// The general histogram's cases for `check`: each kind of sample, through each way of counting.
 #include <bit>
 #include <cmath>
 
-#include "common/harness/zipf.h"
-#include "histogram/harness/classic_input.h"
 #include "histogram/harness/general_problem.h"
 #include "histogram/library/even_bins.h"
 
@@ -13,33 +10,8 @@ namespace {
 
 using enum SampleType;
 
-constexpr size_t gigabyte = 1'000'000'000;
-
-Maker sampled(const GeneralSpec &spec, const DrawSample &draw) {
-  return [=](Random &random) { return general_problem(spec, draw, random); };
-}
-
 Maker awkward(const GeneralSpec &spec) {
   return [=](Random &random) { return awkward_problem(spec, random); };
-}
-
-Binning line(uint32_t bins, bool all_valid = false) {
-  return {.columns = {bins}, .all_valid = all_valid};
-}
-
-DrawSample uniform(uint32_t bins) {
-  return [bins](Random &random, size_t, int) { return random.below(bins); };
-}
-
-// An odd multiplier scatters the ranks over a power of two.
-uint32_t zipf_id(uint32_t bins, Random &random) {
-  return zipf_rank(bins, random) * 2654435761U % bins;
-}
-
-// The two sides of a pair are halves of one ID, which comes from the pair's index alone.
-double zipf_pair(Random & /*random*/, size_t index, int side) {
-  Random random(static_cast<int64_t>(index));
-  return zipf_id(1 << 16, random) >> 8 * side & 0xff;
 }
 
 // In `full_from` samples every bin is reached often enough, but before that the last is missing.
@@ -49,30 +21,14 @@ DrawSample late_last_bin(uint32_t bins, size_t full_from) {
   };
 }
 
-Problem classic_256x4096(Random &random) {
-  const Grid grid = classic_input(INPUT_HEIGHT, INPUT_WIDTH, 0, 256, 4096, 8);
-  const GeneralSpec spec{.binning = {{256}, {4096}, 8, true},
-                         .width = grid.width,
-                         .height = grid.height,
-                         .padding = grid.pitch - grid.width,
-                         .saturating = true};
-  return sampled(spec, [&](Random &, size_t index, int) { return grid.ids()[index]; })(random);
+// Too seldom for the cache of popular slots, and on a small GPU often enough to fill a counter.
+double one_in_four(Random &random, size_t /*index*/, int /*side*/) {
+  return random.below(4) == 0 ? 9 : random.below(1 << 16);
 }
 
-void add_benchmarks(std::vector<Case> &cases) {
-  const std::vector<std::string> variants = {"opt", "cub", "read"};
-  for (const uint32_t bins : {4096, 32768, 65536, 1 << 20}) {
-    const std::string name = bins == 1 << 20 ? "bins-1m" : concat("bins-", bins);
-    const GeneralSpec spec{.binning = line(bins, true), .width = gigabyte / 4};
-    const auto zipf = [bins](Random &random, size_t, int) { return zipf_id(bins, random); };
-    cases.push_back({name, Size::huge, sampled(spec, uniform(bins)), variants});
-    cases.push_back({name + "-zipf", Size::huge, sampled(spec, zipf), variants});
-  }
-  const GeneralSpec images{
-      .type = u8, .binning = {{256}, {256}}, .width = 512'000'000, .paired = true};
-  cases.push_back({"joint-u8", Size::huge, sampled(images, uniform(256)), variants});
-  cases.push_back({"joint-u8-zipf", Size::huge, sampled(images, zipf_pair), variants});
-  cases.push_back({"classic-256x4096", Size::huge, classic_256x4096, variants});
+// Three slots at a time are popular, and they change every so often.
+double drifting(Random &random, size_t index, int /*side*/) {
+  return random.below(50) == 0 ? random.below(1 << 16) : index / 3'000 * 64 + random.below(3);
 }
 
 }  // namespace
@@ -120,18 +76,27 @@ std::vector<Case> general_cases() {
        awkward({.binning = {{300}, {700}, 9}, .width = 999, .height = 41, .padding = 6})},
       {"float-edges", quick,
        awkward({.type = f32, .binning = {{1000, 0.1, 0.7}}, .width = 50'000})},
+      {"many-float-edges", quick,
+       awkward({.type = f32, .binning = {{30'000, -3, 5}}, .width = 40'000})},
+      {"barely-distinct-edges", quick,
+       awkward({.type = f32, .binning = {{5000, 1000, 1001}}, .width = 20'000})},
       {"double-pairs", quick,
        awkward({.type = f64,
                 .binning = plane,
                 .width = 40'000,
                 .paired = true,
                 .misalignment = {0, 1}})},
+      {"few-samples", quick,
+       awkward({.binning = line(200'000), .width = 333, .height = 7, .padding = 2})},
       {"accumulating", quick,
        awkward({.type = u16, .binning = line(60'000), .width = 90'001, .accumulate = true})},
       {"stops-early", quick,
        sampled({.binning = line(3, true), .width = 4'200'000, .saturating = true}, uniform(3))},
+      {"drifting-values", quick, sampled({.binning = line(1 << 16), .width = 700'000}, drifting)},
       {"one-popular-bin", full,
        sampled({.binning = line(1 << 18, true), .width = 3'000'000}, constant(70'000))},
+      {"spilling-slowly", quick,
+       sampled({.type = u16, .binning = line(1 << 16), .width = 700'000}, one_in_four)},
       {"most-bins", full,
        awkward({.binning = line(max_bins), .width = 1'000'000, .saturating = true})},
       {"full-late", full,
@@ -143,7 +108,7 @@ std::vector<Case> general_cases() {
                late_last_bin(100, 17'990'000))},
   };
   for (int i = 1; i <= 60; ++i) cases.push_back({concat("job-", i), full, random_general_problem});
-  add_benchmarks(cases);
+  std::ranges::move(general_benchmarks(), std::back_inserter(cases));
   return cases;
 }
 

@@ -23,7 +23,7 @@ void store(void *array, SampleType type, size_t index, double value) {
 
 double awkward_real(const Axis &axis, SampleType type, Random &random) {
   const uint32_t kind = random.below(64);
-  if (kind < 2) return kind == 0 ? NAN : -INFINITY;
+  if (kind < 4) return std::array<double, 4>{NAN, -INFINITY, INFINITY, 1e30}[kind];
   const double edge = EvenBins(axis, false).edge(random.below(axis.bins + 1));
   if (kind < 20) return edge;
   const float direction = kind % 2 == 0 ? INFINITY : -INFINITY;

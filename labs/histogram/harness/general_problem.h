@@ -25,11 +25,24 @@ using DrawSample = std::function<double(Random &, size_t index, int side)>;
 
 Problem general_problem(const GeneralSpec &spec, const DrawSample &draw, Random &random);
 
+inline Maker sampled(const GeneralSpec &spec, const DrawSample &draw) {
+  return [=](Random &random) { return general_problem(spec, draw, random); };
+}
+
+inline Binning line(uint32_t bins, bool all_valid = false) {
+  return {.columns = {bins}, .all_valid = all_valid};
+}
+
+inline DrawSample uniform(uint32_t bins) {
+  return [bins](Random &random, size_t, int) { return random.below(bins); };
+}
+
 // Values in the bins, on and beside their edges, and unless all must be valid, outside them.
 Problem awkward_problem(const GeneralSpec &spec, Random &random);
 
 GeneralSpec random_spec(Random &random);
 Problem random_general_problem(Random &random);
-std::vector<Case> general_cases();
+std::vector<Case> general_cases();  // With the benchmarks last.
+std::vector<Case> general_benchmarks();
 
 }  // namespace cudalabs::histogram

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/gpu/counting/binner.h"
-#include "histogram/library/even_bins.h"
+#include "histogram/library/real_axis.h"
 
 namespace cudalabs::histogram {
 
@@ -29,25 +29,42 @@ struct PackedIdBinner : BinnerOf<uint32_t, false> {
   }
 };
 
-constexpr bool is_nan(double value) { return value != value; }  // NOLINT(misc-redundant-expression)
-
 template <class T>
 struct RealBinner : BinnerOf<T, false> {
-  EvenBins axis;
-  uint32_t bins;
-  HOST_DEVICE uint32_t operator()(double value) const {
-    if (axis.contains(value)) return axis.bin(value);
-    return is_nan(value) ? bins + 1 : bins;
+  RealAxis<T> axis;
+
+  HOST_DEVICE uint32_t operator()(T value) const { return axis.bin(value); }
+  uint32_t guess(T value) const { return axis.guess(value); }
+
+  uint32_t lookup_words() const { return axis.table_size() * sizeof(T) / sizeof(uint32_t); }
+  HOST_DEVICE void make_lookup(void *memory, unsigned thread, unsigned threads) {
+    axis.make_table(static_cast<T *>(memory), thread, threads);
   }
 };
 
 template <class T>
 struct RealPairBinner : BinnerOf<T, true> {
-  EvenBins rows, columns;
-  uint32_t row_bins, bins;
-  HOST_DEVICE uint32_t operator()(double y, double x) const {
-    if (rows.contains(y) && columns.contains(x)) return rows.bin(y) * row_bins + columns.bin(x);
-    return is_nan(y) || is_nan(x) ? bins + 1 : bins;
+  RealAxis<T> rows, columns;
+  uint32_t bins;
+
+  HOST_DEVICE uint32_t operator()(T y, T x) const {
+    const uint32_t row = rows.bin(y), column = columns.bin(x);
+    if (row < rows.bins() && column < columns.bins()) return row * columns.bins() + column;
+    return row > rows.bins() || column > columns.bins() ? bins + 1 : bins;
+  }
+
+  HOST_DEVICE uint32_t guess(T y, T x) const {
+    const uint32_t row = rows.guess(y), column = columns.guess(x);
+    const uint32_t slot = column < columns.bins() ? row * columns.bins() + column : bins;
+    return std::max(row, column) == unsure ? unsure : std::min(slot, uint32_t{bins});
+  }
+
+  uint32_t lookup_words() const {
+    return (rows.table_size() + columns.table_size()) * sizeof(T) / sizeof(uint32_t);
+  }
+  HOST_DEVICE void make_lookup(void *memory, unsigned thread, unsigned threads) {
+    rows.make_table(static_cast<T *>(memory), thread, threads);
+    columns.make_table(static_cast<T *>(memory) + rows.table_size(), thread, threads);
   }
 };
 
@@ -62,8 +79,8 @@ auto with_binner_of(const Samples &samples, const Binning &binning, const Work &
   const Axis &columns = binning.columns;
   if constexpr (std::is_floating_point_v<T>) {
     if (samples.paired == nullptr)
-      return work(RealBinner<T>{{}, {columns, sizeof(T) == sizeof(float)}, bins});
-    return work(RealPairBinner<T>{{}, {rows, false}, {columns, false}, columns.bins, bins});
+      return work(RealBinner<T>{{}, {columns, sizeof(T) == sizeof(float)}});
+    return work(RealPairBinner<T>{{}, {rows, false}, {columns, false}, bins});
   } else {
     if (samples.paired == nullptr) return work(IdBinner<T>{{}, bins});
     return work(IdPairBinner<T>{{}, rows.bins, columns.bins});

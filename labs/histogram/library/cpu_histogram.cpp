@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "common/cpu/simd.h"
 #include "histogram/library/binners.h"
 #include "histogram/library/rounds.h"
 
@@ -26,14 +27,46 @@ void add_to(const Counts &counts, size_t bins, size_t slot, uint64_t count) {
   }
 }
 
-// Calls `add` with the slot of each sample from number `begin` up to `end`.
+// The processor's own prefetching pauses while a batch is counted.
+template <class Binner>
+void prefetch(const SampleRows &samples, size_t first, size_t count) {
+  using Sample = typename Binner::Sample;
+  for (size_t i = first; i < first + count; i += 64 / sizeof(Sample)) {
+    __builtin_prefetch(static_cast<const Sample *>(samples.values) + i);
+    if (Binner::paired) __builtin_prefetch(static_cast<const Sample *>(samples.paired) + i);
+  }
+}
+
+// Calls `add` with the slot of `length` samples in a row. Reals are guessed a batch at a time.
+template <class Binner, class Add>
+void for_each_slot_in_row(Binner binner, SampleRows samples, size_t first, size_t length, Add add) {
+  if constexpr (std::is_integral_v<typename Binner::Sample>) {
+    for (size_t i = first; i < first + length; ++i) add(with_sample_at<Binner>(samples, i, binner));
+  } else {
+    vectorized([&] {
+      constexpr size_t batch = 64;
+      const auto guess = [binner](auto... sample) { return binner.guess(sample...); };
+      for (size_t start = first; start < first + length; start += batch) {
+        const size_t count = std::min(batch, first + length - start);
+        prefetch<Binner>(samples, std::min(start + 8 * batch, first + length - count), count);
+        uint32_t slots[batch];
+        for (size_t i = 0; i < count; ++i)
+          slots[i] = with_sample_at<Binner>(samples, start + i, guess);
+        for (size_t i = 0; i < count; ++i)
+          add(slots[i] != unsure ? slots[i] : with_sample_at<Binner>(samples, start + i, binner));
+      }
+    });
+  }
+}
+
+// The same for each sample from number `begin` up to `end`.
 template <class Binner, class Add>
 void for_each_slot(Binner binner, SampleRows samples, size_t begin, size_t end, Add add) {
   while (begin < end) {
     const size_t column = begin % samples.width;
     const size_t first = begin / samples.width * samples.pitch + column;
     const size_t length = std::min(samples.width - column, end - begin);
-    for (size_t i = first; i < first + length; ++i) add(slot_at(binner, samples, i));
+    for_each_slot_in_row(binner, samples, first, length, add);
     begin += length;
   }
 }

@@ -1,7 +1,8 @@
 // Each round counts into 32-bit counters in the workspace, by whichever method suits the number of
-// bins. A small kernel then adds them to the caller's counts, and leaves them zero.
+// bins. They are then added to the caller's counts, and left zero.
 #include "common/include/cudalabs/general_histogram.h"
 
+#include "common/gpu/counting/few_samples.cuh"
 #include "common/gpu/counting/partition.cuh"
 #include "common/gpu/counting/shared_table.cuh"
 #include "histogram/library/binners.h"
@@ -11,55 +12,81 @@ namespace cudalabs::histogram {
 namespace {
 
 constexpr unsigned threads = 256;
-static_assert(max_bins <= size_t{max_buckets} * bucket_bins);
+static_assert(max_bins <= size_t{max_buckets} << 14);
 
 // The tally's counters follow this, and the partition's scratch space follows them.
-struct alignas(uint4) Header {
-  uint32_t bucket_sizes[max_buckets];
+struct Header {
   uint32_t tile_queue;
   uint32_t is_open[2];  // In turn: a round's end clears the one that it read, and sets the other.
 };
+constexpr size_t header_bytes = 256;  // So that the scratch space keeps the alignment.
 
-size_t fixed_bytes(size_t bins) {
-  return sizeof(Header) + round_up((bins + reject_slots) * sizeof(uint32_t), sizeof(uint4));
-}
+// The counters of a shared table are zero between calls. Where there are more, they are cleared
+// first, since a call with fewer bins may have had its scratch space there.
+constexpr size_t most_shared_slots = 1 << 17;
 
-__global__ void flush_tally(Tally tally, Counts counts, Header *header, unsigned round,
-                            bool watch_bins) {
-  const size_t slot = grid_thread();
-  if (slot < max_buckets) header->bucket_sizes[slot] = 0;
-  if (slot == 0) header->is_open[round % 2] = 0;
+// Adds a slot's count to the caller's. Returns whether it is a bin that is not full.
+struct Flush {
+  uint32_t bins;
+  Counts counts;
+  bool is_wanted;  // As the ending of the count itself.
 
-  bool is_open = false;
-  if (slot < tally.slots()) {
-    const uint64_t count = tally.counts[slot];
-    tally.counts[slot] = 0;
+  __device__ bool operator()(uint32_t slot, uint64_t count) const {
     const auto add_to = [&](uint64_t &total) { total = (counts.accumulate ? total : 0) + count; };
-    if (slot >= tally.bins) {
+    if (slot >= bins) {
       if (counts.rejected != nullptr)
-        add_to(slot == tally.bins ? counts.rejected->out_of_range : counts.rejected->not_a_number);
+        add_to(slot == bins ? counts.rejected->out_of_range : counts.rejected->not_a_number);
     } else if (counts.exact != nullptr) {
       add_to(counts.exact[slot]);
     } else {
       const uint64_t total = (counts.accumulate ? counts.saturating[slot] : 0) + count;
       counts.saturating[slot] = min(total, uint64_t{UINT8_MAX});
-      is_open = total < UINT8_MAX;
+      return total < UINT8_MAX;
     }
+    return false;
+  }
+};
+
+__global__ void flush_tally(Tally tally, Flush flush, Header *header, unsigned round,
+                            bool watch_bins) {
+  if (grid_thread() == 0) header->is_open[round % 2] = 0;
+  bool is_open = false;
+  for (size_t slot = grid_thread(); slot < tally.slots(); slot += grid_size()) {
+    is_open |= flush(slot, tally.counts[slot]);
+    if (slot < most_shared_slots) tally.counts[slot] = 0;
   }
   if (watch_bins && __syncthreads_or(is_open) && threadIdx.x == 0)
     header->is_open[(round + 1) % 2] = 1;
 }
 
+cudaError_t count_round(const Samples &round, const Binning &binning, const Tally &tally,
+                        Header *header, const Flush &flush, cudaStream_t stream) {
+  const bool is_direct = round.size() == 0 || are_few(round.size(), tally.bins);
+  if (is_direct && !fits_shared_table(tally.slots()))
+    RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.slots() * sizeof(uint32_t), stream));
+  if (round.size() == 0) return cudaSuccess;
+  return with_binner(round, binning, [&](const auto &binner) {
+    if (is_direct) return count_few_samples(rows_of(round), binner, tally, stream);
+    return fits_shared_table(tally.slots())
+               ? count_in_shared_table(rows_of(round), binner, tally, &header->tile_queue, stream,
+                                       flush)
+               : count_by_partition(rows_of(round), binner, tally, stream);
+  });
+}
+
 }  // namespace
 
 size_t gpu_histogram_workspace_bytes(size_t bins, size_t samples) {
-  return fixed_bytes(bins) +
-         (fits_shared_table(bins + reject_slots) ? 0 : partition_bytes(bins, samples));
+  const size_t slots = bins + reject_slots;
+  return header_bytes + (fits_shared_table(slots)
+                             ? round_up(slots * sizeof(uint32_t), sizeof(uint4))
+                             : PartitionLayout(bins, samples).bytes);
 }
 
 cudaError_t gpu_histogram_prepare(void *workspace, size_t workspace_bytes, cudaStream_t stream) {
-  if (!workspace_is_valid(workspace, workspace_bytes, sizeof(Header))) return cudaErrorInvalidValue;
-  return cudaMemsetAsync(workspace, 0, std::min(workspace_bytes, fixed_bytes(max_bins)), stream);
+  if (!workspace_is_valid(workspace, workspace_bytes, header_bytes)) return cudaErrorInvalidValue;
+  const size_t kept_zero = header_bytes + most_shared_slots * sizeof(uint32_t);
+  return cudaMemsetAsync(workspace, 0, std::min(workspace_bytes, kept_zero), stream);
 }
 
 cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const Counts &counts,
@@ -70,32 +97,21 @@ cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const 
     return cudaErrorInvalidValue;
   }
   auto *header = static_cast<Header *>(workspace);
-  void *scratch = static_cast<std::byte *>(workspace) + fixed_bytes(binning.bins());
-  Tally tally{static_cast<uint32_t>(binning.bins()), reinterpret_cast<uint32_t *>(header + 1),
-              nullptr};
-  const bool is_shared = fits_shared_table(tally.slots());
-  Rounds rounds(samples, binning, counts, is_shared ? size_t{1} << 31 : longest_partitioned_round);
+  auto *counters = reinterpret_cast<uint32_t *>(static_cast<std::byte *>(workspace) + header_bytes);
+  Tally tally{static_cast<uint32_t>(binning.bins()), counters, nullptr};
+  Rounds rounds(samples, binning, counts, size_t{1} << 31);
 
-  // A call with fewer bins may have had its scratch space where these counters lie. Those of a
-  // shared table are never affected, since a call that needs scratch space has more bins.
-  if (!is_shared) {
-    RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.slots() * sizeof(uint32_t), stream));
-  }
   Counts destination = counts;
   for (unsigned round = 0; round == 0 || !rounds.done(); ++round) {
-    if (!rounds.done()) {
-      const Samples part = rounds.next();
-      const auto count_with = [&](const auto &binner) {
-        return is_shared ? count_in_shared_table(rows_of(part), binner, tally, &header->tile_queue,
-                                                 stream)
-                         : count_by_partition(rows_of(part), binner, tally, header->bucket_sizes,
-                                              scratch, stream);
-      };
-      RETURN_IF_FAILED(with_binner(part, binning, count_with));
-    }
+    Flush flush{tally.bins, destination, false};
+    const Samples part = rounds.done() ? Samples{} : rounds.next();
+    flush.is_wanted = round == 0 && rounds.done() && part.size() != 0 &&
+                      may_have_ending(part.size(), tally.slots());
+    RETURN_IF_FAILED(count_round(part, binning, tally, header, flush, stream));
+    if (flush.is_wanted) break;
     const bool watch_bins = may_stop_early(binning, counts) && !rounds.done();
-    flush_tally<<<ceil_div(std::max(tally.slots(), max_buckets), threads), threads, 0, stream>>>(
-        tally, destination, header, round, watch_bins);
+    const unsigned blocks = std::min<size_t>(ceil_div(tally.slots(), threads), 1 << 14);
+    flush_tally<<<blocks, threads, 0, stream>>>(tally, flush, header, round, watch_bins);
     if (watch_bins) tally.is_open = &header->is_open[(round + 1) % 2];
     destination.accumulate = true;
   }

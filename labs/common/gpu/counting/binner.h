@@ -11,10 +11,17 @@ namespace cudalabs {
 // The slots are the bins, and then this many more for samples that are counted apart.
 constexpr uint32_t reject_slots = 2;
 
+// What a binner's quick `guess` gives when only a call of the binner itself can tell.
+constexpr uint32_t unsure = UINT32_MAX;
+
 template <class T, bool Paired>
 struct BinnerOf {
   using Sample = T;
   static constexpr bool paired = Paired;
+
+  // A binner may be quicker with a table in shared memory, which a block's threads fill together.
+  uint32_t lookup_words() const { return 0; }
+  HOST_DEVICE void make_lookup(void * /*memory*/, unsigned /*thread*/, unsigned /*threads*/) {}
 };
 
 // `height` rows of `width` samples, which start `pitch` samples apart.
@@ -24,15 +31,15 @@ struct SampleRows {
   size_t width, height, pitch;
 };
 
-// The slot of the sample that lies `index` samples from the first.
-template <class Binner>
-HOST_DEVICE uint32_t slot_at(const Binner &binner, const SampleRows &samples, size_t index) {
+// Calls `work` with the sample, or the pair, that lies `index` samples from the first.
+template <class Binner, class Work>
+HOST_DEVICE uint32_t with_sample_at(const SampleRows &samples, size_t index, const Work &work) {
   using Sample = typename Binner::Sample;
   const Sample value = static_cast<const Sample *>(samples.values)[index];
   if constexpr (Binner::paired) {
-    return binner(value, static_cast<const Sample *>(samples.paired)[index]);
+    return work(value, static_cast<const Sample *>(samples.paired)[index]);
   } else {
-    return binner(value);
+    return work(value);
   }
 }
 

@@ -5,129 +5,190 @@
 // simpler, but are several times slower, and far slower still on a popular bin.
 #pragma once
 
-#include <bit>
 #include <cub/block/block_scan.cuh>
 
-#include "common/gpu/counting/tally.cuh"
+#include "common/gpu/counting/sorted_tiles.cuh"
 
 namespace cudalabs {
 
-constexpr size_t longest_partitioned_round = size_t{1} << 27;
-constexpr unsigned max_buckets = 1024;
-constexpr unsigned bucket_bins = 1 << 14;  // 64 KiB of counters: any GPU has that.
+constexpr size_t samples_a_pass = size_t{1} << 27;  // This limits the scratch space.
 constexpr unsigned sort_threads = 512;
-constexpr unsigned thread_samples = 32;
-constexpr unsigned tile_samples = sort_threads * thread_samples;
+constexpr unsigned thread_samples = tile_samples / sort_threads;
+constexpr unsigned cursor_count = 2048;
+// After the buckets of bins comes one for each kind of reject, and one for the last tile's gaps.
+constexpr unsigned extra_buckets = reject_slots + 1;
 
-// Lies in a workspace.
-struct SortedTiles {
-  SortedTiles(size_t bins, size_t samples, void *memory, uint32_t *sizes)
-      : buckets(ceil_div(bins, bucket_bins)),
-        tiles(ceil_div(samples, tile_samples)),
-        bucket_sizes(sizes),
-        within_bucket(static_cast<uint16_t *>(memory)) {}
-
-  size_t bytes() const { return size_t{tiles} * (tile_samples + buckets) * sizeof(uint16_t); }
-  __device__ uint16_t *samples(size_t tile) const { return within_bucket + tile * tile_samples; }
-  // Where each bucket's run ends in the tile.
-  __device__ uint16_t *run_ends(size_t tile) const { return samples(tiles) + tile * buckets; }
-
-  unsigned buckets, tiles;
-  uint32_t *bucket_sizes;
-  uint16_t *within_bucket;
-};
-
-constexpr uint32_t no_sample = UINT32_MAX;
-
-template <class Binner>
-__device__ void load_slots(const SampleRows &round, const Binner &binner,
+// A thread's samples are where `next_index` says, call by call. Binning may branch, which would
+// hold back the loads after it, so it waits for as many of them as the registers hold.
+template <class Binner, class NextIndex>
+__device__ void load_slots(const SampleRows &round, const Binner &binner, NextIndex next_index,
                            uint32_t (&slots)[thread_samples]) {
-  const uint32_t size = round.height * round.width;
-  const uint32_t first = blockIdx.x * tile_samples + threadIdx.x;
-  // From one of a thread's samples to its next is so many rows and so many columns.
-  const uint32_t width = round.width;
-  const size_t padding = round.pitch - width;
-  const uint32_t column_step = sort_threads % width;
-  const size_t step = sort_threads + sort_threads / width * padding;
-  uint32_t column = first % width;
-  size_t index = first + first / width * padding;
+  using Sample = typename Binner::Sample;
+  constexpr unsigned words = (Binner::paired ? 2 : 1) * ceil_div(sizeof(Sample), sizeof(uint32_t));
+  constexpr unsigned batch = thread_samples / words;
 #pragma unroll
-  for (unsigned i = 0; i < thread_samples; ++i) {
-    slots[i] = first + i * sort_threads < size ? slot_at(binner, round, index) : no_sample;
-    column += column_step;
-    index += column >= width ? step + padding : step;
-    if (column >= width) column -= width;
+  for (unsigned first = 0; first < thread_samples; first += batch) {
+    Sample values[batch];
+    [[maybe_unused]] Sample partners[batch];
+#pragma unroll
+    for (unsigned i = 0; i < batch; ++i) {
+      const size_t index = next_index();
+      values[i] = __ldg(static_cast<const Sample *>(round.values) + index);
+      if (Binner::paired) partners[i] = __ldg(static_cast<const Sample *>(round.paired) + index);
+    }
+#pragma unroll
+    for (unsigned i = 0; i < batch; ++i) {
+      if constexpr (Binner::paired) {
+        slots[first + i] = binner(values[i], partners[i]);
+      } else {
+        slots[first + i] = binner(values[i]);
+      }
+    }
   }
 }
+
+// The tile starts at sample number `start`. Past the last sample, the slot is `gap`.
+template <class Binner>
+__device__ void load_tile(const SampleRows &round, uint32_t start, const Binner &binner,
+                          uint32_t gap, uint32_t (&slots)[thread_samples]) {
+  const uint32_t width = round.width;
+  const uint32_t left = round.height * width - start;
+  const size_t padding = round.pitch - width;
+  uint32_t column = (start + threadIdx.x) % width;
+  size_t index = start + threadIdx.x + (start + threadIdx.x) / width * padding;
+  if (padding == 0 && left >= tile_samples) {
+    index -= sort_threads;
+    return load_slots(round, binner, [&] { return index += sort_threads; }, slots);
+  }
+
+  // Rows of a picture: a thread's next sample is in the same row or the next, and not far off.
+  if constexpr (std::is_integral_v<typename Binner::Sample>) {
+    if (width >= sort_threads && padding < 1 << 16 && left >= tile_samples) {
+      uint32_t offset = 0, next_row = width - column;
+      unsigned taken = 0;
+      const auto next_index = [&] {
+        const uint32_t along = taken++ * sort_threads;
+        if (along >= next_row) {
+          next_row += width;
+          offset += padding;
+        }
+        return index + offset + along;
+      };
+      return load_slots(round, binner, next_index, slots);
+    }
+  }
+
+  // From one of a thread's samples to its next is so many rows and so many columns.
+  const uint32_t column_step = sort_threads % width;
+  const size_t step = sort_threads + sort_threads / width * padding;
+  const unsigned mine = (min(left, tile_samples) + sort_threads - 1 - threadIdx.x) / sort_threads;
+  unsigned taken = 0;
+  const auto next_index = [&] {
+    const size_t current = taken++ < mine ? index : 0;
+    const bool wraps = column >= width - column_step;
+    index += wraps ? step + padding : step;
+    column += wraps ? column_step - width : column_step;
+    return current;
+  };
+  load_slots(round, binner, next_index, slots);
+#pragma unroll
+  for (unsigned i = 0; i < thread_samples; ++i) slots[i] = i < mine ? slots[i] : gap;
+}
+
+// Where a tile's sample lies in shared memory. If all are of one bucket, the lanes write 512 apart,
+// which would be to one bank. This moves whole 16-byte vectors, and undoes itself.
+__device__ inline unsigned swizzled(unsigned place) { return place ^ (place >> 6 & 0x38); }
 
 // A counting sort. Each bucket has `copies` cursors, so that fewer lanes meet at one.
 template <class Binner>
 __global__ void __launch_bounds__(sort_threads, 2)
-    sort_tiles(SampleRows round, Binner binner, Tally tally, SortedTiles sorted, unsigned copies) {
+    sort_tiles(SampleRows round, uint32_t start, Binner binner, Tally tally, SortedTiles sorted,
+               unsigned copies) {
   using Scan = cub::BlockScan<uint32_t, sort_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  constexpr unsigned thread_cursors = max_buckets / sort_threads;
+  constexpr unsigned thread_cursors = cursor_count / sort_threads;
   __shared__ Scan::TempStorage scan_storage;
-  __shared__ uint32_t cursors[max_buckets];
-  __shared__ uint32_t rejects[reject_slots];
+  __shared__ alignas(uint4) uint32_t cursors[cursor_count];
   __shared__ alignas(uint4) uint16_t staged[tile_samples];
   if (tally.is_finished()) return;
 
-  uint32_t slots[thread_samples];
-  load_slots(round, binner, slots);
   auto &mine =
       reinterpret_cast<uint32_t (&)[thread_cursors]>(cursors[threadIdx.x * thread_cursors]);
   for (uint32_t &cursor : mine) cursor = 0;
-  if (threadIdx.x < reject_slots) rejects[threadIdx.x] = 0;
+  __syncthreads();
+  uint32_t slots[thread_samples];
+  load_tile(round, start + blockIdx.x * tile_samples, binner, tally.slots(), slots);
+
+  // From here on, the high half of a slot is its cursor. nvcc unrolls these loops only by index.
+  const unsigned copy = threadIdx.x % warp_size % copies;
+#pragma unroll
+  for (unsigned i = 0; i < thread_samples; ++i) {  // NOLINT(modernize-loop-convert)
+    const unsigned bucket =
+        slots[i] < tally.bins ? slots[i] >> sorted.bits : slots[i] - tally.bins + sorted.buckets;
+    const unsigned cursor = bucket * copies + copy;
+    atomicAdd(&cursors[cursor], 1);
+    slots[i] = __byte_perm(slots[i], cursor, 0x5410);
+  }
+  __syncthreads();
+  Scan(scan_storage).ExclusiveSum(mine, mine);
+  __syncthreads();
+#pragma unroll
+  for (unsigned i = 0; i < thread_samples; ++i)  // NOLINT(modernize-loop-convert)
+    staged[swizzled(atomicAdd(&cursors[slots[i] >> 16], 1))] = slots[i];
   __syncthreads();
 
-  uint32_t *lane_cursors = cursors + (threadIdx.x & (copies - 1));
-#pragma unroll
-  for (const uint32_t slot : slots) {
-    if (slot == no_sample) continue;
-    atomicAdd(slot < tally.bins ? &lane_cursors[slot / bucket_bins * copies]
-                                : &rejects[slot - tally.bins],
-              1);
+  constexpr unsigned per_vector = sizeof(uint4) / sizeof(uint16_t);
+  const uint32_t kept = cursors[sorted.buckets * copies - 1];
+  for (unsigned i = threadIdx.x * per_vector; i < kept; i += sort_threads * per_vector) {
+    *reinterpret_cast<uint4 *>(sorted.samples(blockIdx.x) + i) =
+        *reinterpret_cast<const uint4 *>(staged + swizzled(i));
   }
-  __syncthreads();
-  uint32_t kept = 0;
-  Scan(scan_storage).ExclusiveSum(mine, mine, kept);
-  __syncthreads();
-#pragma unroll
-  for (const uint32_t slot : slots) {
-    if (slot < tally.bins)
-      staged[atomicAdd(&lane_cursors[slot / bucket_bins * copies], 1)] = slot % bucket_bins;
-  }
-  __syncthreads();
-
-  auto *to = reinterpret_cast<uint4 *>(sorted.samples(blockIdx.x));
-  for (unsigned i = threadIdx.x; i * sizeof(uint4) < kept * sizeof(uint16_t); i += sort_threads) {
-    to[i] = reinterpret_cast<const uint4 *>(staged)[i];
-  }
-  for (unsigned bucket = threadIdx.x; bucket < sorted.buckets; bucket += sort_threads) {
-    const uint32_t begin = bucket == 0 ? 0 : cursors[bucket * copies - 1];
+  for (unsigned bucket = threadIdx.x; bucket < sorted.buckets + reject_slots;
+       bucket += sort_threads) {
     const uint32_t end = cursors[(bucket + 1) * copies - 1];
-    sorted.run_ends(blockIdx.x)[bucket] = end;
-    if (end > begin) atomicAdd(&sorted.bucket_sizes[bucket], end - begin);
+    const uint32_t size = end - (bucket == 0 ? 0 : cursors[bucket * copies - 1]);
+    if (bucket >= sorted.buckets) {
+      tally.add(tally.bins + bucket - sorted.buckets, size);
+    } else {
+      sorted.run_ends(blockIdx.x)[bucket] = end;
+      if (size != 0) atomic_add(&sorted.bucket_sizes[bucket], one_run + size);
+    }
   }
-  if (threadIdx.x < reject_slots) tally.add(tally.bins + threadIdx.x, rejects[threadIdx.x]);
 }
 
-// The second pass.
-cudaError_t count_sorted_tiles(const SortedTiles &sorted, const Tally &tally, cudaStream_t stream);
+// The tally's counts are followed by each pass's bucket sizes, and those by the sorted tiles.
+struct PartitionLayout {
+  PartitionLayout(size_t bins, size_t samples) {
+    const SortedTiles longest(bins, std::min(samples, samples_a_pass));
+    const size_t passes = ceil_div(std::min<size_t>(samples, UINT32_MAX), samples_a_pass);
+    sizes = round_up((bins + reject_slots) * sizeof(uint32_t), 256);
+    tiles = sizes + round_up(passes * longest.buckets * sizeof(uint64_t), 256);
+    bytes = tiles + longest.bytes();
+  }
 
-// The scratch space for rounds out of this many samples.
-inline size_t partition_bytes(size_t bins, size_t samples) {
-  return SortedTiles(bins, std::min(samples, longest_partitioned_round), nullptr, nullptr).bytes();
-}
+  size_t sizes, tiles, bytes;
+};
 
-// `bucket_sizes` has max_buckets counters, which are zero before the call.
+// The round has fewer than 2^32 samples. At the tally's counts, aligned to 16 bytes, there is space
+// for a PartitionLayout. It may hold anything.
 template <class Binner>
-cudaError_t count_by_partition(const SampleRows &round, const Binner &binner, const Tally &tally,
-                               uint32_t *bucket_sizes, void *scratch, cudaStream_t stream) {
-  const SortedTiles sorted(tally.bins, round.height * round.width, scratch, bucket_sizes);
-  const unsigned copies = std::min(std::bit_floor(max_buckets / sorted.buckets), warp_size);
-  sort_tiles<<<sorted.tiles, sort_threads, 0, stream>>>(round, binner, tally, sorted, copies);
-  return count_sorted_tiles(sorted, tally, stream);
+cudaError_t count_by_partition(SampleRows round, const Binner &binner, const Tally &tally,
+                               cudaStream_t stream) {
+  const size_t samples = round.height * round.width;
+  if (round.height == 1) round.pitch = round.width;
+  const PartitionLayout layout(tally.bins, samples);
+  auto *memory = reinterpret_cast<std::byte *>(tally.counts);
+  RETURN_IF_FAILED(cudaMemsetAsync(memory, 0, layout.tiles, stream));
+  auto *sizes = reinterpret_cast<uint64_t *>(memory + layout.sizes);
+  for (size_t start = 0; start < samples; start += samples_a_pass) {
+    const SortedTiles sorted(tally.bins, std::min(samples - start, samples_a_pass),
+                             memory + layout.tiles, sizes);
+    const unsigned copies = std::min(cursor_count / (sorted.buckets + extra_buckets), warp_size);
+    sort_tiles<<<sorted.tiles, sort_threads, 0, stream>>>(round, start, binner, tally, sorted,
+                                                          copies);
+    RETURN_IF_FAILED(count_sorted_tiles(sorted, tally, stream));
+    sizes += sorted.buckets;
+  }
+  return cudaSuccess;
 }
 
 }  // namespace cudalabs

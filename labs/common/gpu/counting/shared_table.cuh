@@ -1,122 +1,121 @@
-// Up to about 100,000 bins: each block counts into a table in shared memory.
+// Up to about 98,000 bins: each block counts into a table in shared memory.
 #pragma once
 
-#include <bit>
-
-#include "common/gpu/counting/pair_reader.cuh"
-#include "common/gpu/counting/tally.cuh"
+#include "common/gpu/counting/narrow_table.cuh"
+#include "common/gpu/counting/wide_table.cuh"
 #include "common/gpu/tile_reader.cuh"
 
 namespace cudalabs {
 
 // Loads in flight need space in the L1 cache, which gets what shared memory leaves.
-inline size_t table_limit_bytes() { return std::min(shared_bytes_a_block(), 195U << 10) - 64; }
+inline size_t table_limit_words() {
+  return (std::min(shared_bytes_a_block(), 195U << 10) - 64) / sizeof(uint32_t);
+}
 
-// 32-bit counters, in as many copies as are quick to clear and to sum, as in opt_2dhisto.cu.
-struct WideTable {
-  explicit WideTable(uint32_t slots)
-      : copies(std::clamp(std::bit_floor(12'000 / slots), 1U, warp_size)), words(slots * copies) {}
+// Any kernel may have this much. Asking the device for more takes time that a short count notices.
+constexpr size_t words_unasked = (47 << 10) / sizeof(uint32_t);
 
-  __device__ void add(uint32_t *table, uint32_t slot, const Tally & /*tally*/) const {
-    atomicAdd(&table[slot * copies + (threadIdx.x & (copies - 1))], 1);
-  }
+inline bool block_can_have(size_t words) {
+  return words <= words_unasked || words <= table_limit_words();
+}
 
-  __device__ uint32_t count(const uint32_t *table, uint32_t slot) const {
-    uint32_t sum = 0;
-    for (unsigned i = 0; i < copies; ++i) sum += table[slot * copies + ((slot + i) & (copies - 1))];
-    return sum;
-  }
+inline bool fits_shared_table(size_t slots) { return block_can_have(NarrowTable::words(slots)); }
 
-  uint32_t copies, words;
+// A short count can save the launch that would collect it. Its tally holds the count in the low
+// bits, and above them the blocks that have added to it. If an ending `is_wanted`, the last of
+// those calls it with the slot and its count.
+constexpr uint32_t one_block = 1 << 24;
+
+inline bool may_have_ending(size_t samples, size_t slots) {
+  return samples < one_block && slots <= 8192 + reject_slots;
+}
+
+struct NoEnding {
+  bool is_wanted = false;
+  __device__ void operator()(uint32_t /*slot*/, uint32_t /*count*/) const {}
 };
 
-// Two 16-bit counters to a word. The thread that brings one to 2^15 moves that much to the tally.
-// It does so before the tile's barrier, and a tile has at most 2^15 samples, so none can wrap.
-struct NarrowTable {
-  static constexpr uint32_t spill = 1 << 15;
-  static_assert(tile_threads * tile_loads * vector_bytes <= spill);
-
-  explicit NarrowTable(uint32_t slots) : words(ceil_div(slots, 2)) {}
-
-  __device__ void add(uint32_t *table, uint32_t slot, const Tally &tally) const {
-    const unsigned shift = slot % 2 * 16;
-    if ((atomicAdd(&table[slot / 2], 1 << shift) >> shift & 0xffff) == spill - 1) {
-      atomicSub(&table[slot / 2], spill << shift);
-      tally.add(slot, spill);
-    }
-  }
-
-  __device__ uint32_t count(const uint32_t *table, uint32_t slot) const {
-    return table[slot / 2] >> slot % 2 * 16 & 0xffff;
-  }
-
-  uint32_t words;
-};
-
-template <class Reader, class Input, class Binner, class Table>
+template <class Input, class Binner, class Table, class Ending>
 __global__ void __launch_bounds__(tile_threads, 1)
-    count_samples(Input input, Binner binner, Table layout, Tally tally, uint32_t *tile_queue) {
-  extern __shared__ uint32_t table[];
+    count_samples(Input input, Binner binner, Table table, uint32_t table_words, bool has_lookup,
+                  Tally tally, uint32_t *tile_queue, Ending ending) {
+  extern __shared__ uint4 shared_memory[];
   if (tally.is_finished()) return;
-  Reader reader(input, tile_queue);
-  for (unsigned i = threadIdx.x; i < layout.words; i += tile_threads) table[i] = 0;
-  __syncthreads();
+  TileReader reader(input, tile_queue);
+  for (unsigned i = threadIdx.x; i < table_words / 4; i += tile_threads) shared_memory[i] = uint4{};
+  table.lay_out(reinterpret_cast<uint32_t *>(shared_memory));
+  if (has_lookup) binner.make_lookup(shared_memory + table_words / 4, threadIdx.x, tile_threads);
 
-  const auto add = [&](auto... sample) { layout.add(table, binner(sample...), tally); };
-  while (reader.read_tile(add)) {
+  constexpr bool is_real = std::is_floating_point_v<typename Binner::Sample>;
+  const auto slot_of = [&](auto... sample) {
+    if constexpr (is_real && Binner::paired) {  // This takes one branch, and not two.
+      if (const uint32_t slot = binner.guess(sample...); slot != unsure) [[likely]]
+        return slot;
+    }
+    return binner(sample...);
+  };
+  const auto add_tile = [&](const auto &share) { table.add_tile(share, slot_of); };
+  constexpr bool loads_meanwhile = !is_real && std::is_same_v<Table, NarrowTable>;
+  while (reader.template read_tile<loads_meanwhile>(add_tile)) {
   }
-  if constexpr (std::is_same_v<Table, WideTable>) {
-    input.read_edges(add);
-  } else {  // No barrier limits how many edges are added at once.
-    input.read_edges([&](auto... sample) { tally.add(binner(sample...), 1); });
-  }
+  input.read_edges([&](auto... sample) { table.add(binner(sample...)); });
   __syncthreads();
+  table.finish();
 
   // Blocks start at different slots, so that they do not all queue for the same counters.
   const uint32_t first = blockIdx.x * tile_threads % tally.slots() / warp_size * warp_size;
   for (uint32_t i = threadIdx.x; i < tally.slots(); i += tile_threads) {
     const uint32_t slot = first + i < tally.slots() ? first + i : first + i - tally.slots();
-    tally.add(slot, layout.count(table, slot));
+    const uint32_t mine = table.count(slot);
+    if (!ending.is_wanted) {
+      tally.add(slot, mine);
+      continue;
+    }
+    const uint32_t sum = atomicAdd(&tally.counts[slot], one_block + mine) + one_block + mine;
+    if (sum / one_block != gridDim.x) continue;
+    atomicExch(&tally.counts[slot], 0);
+    ending(slot, sum % one_block);
   }
 }
 
-template <class Binner, class Table>
-cudaError_t count_with_layout(const SampleRows &round, const Binner &binner, Table layout,
-                              const Tally &tally, uint32_t *tile_queue, cudaStream_t stream) {
+template <class Binner>
+auto tiling_for(const SampleRows &round) {
   using T = typename Binner::Sample;
-  using Input = std::conditional_t<Binner::paired, PairTiling<T>, Tiling<T>>;
-  using Reader = std::conditional_t<Binner::paired, PairReader<T>, TileReader<T>>;
-  const auto input = [&] {
-    const auto *values = static_cast<const T *>(round.values);
-    if constexpr (Binner::paired) {
-      return Input(values, static_cast<const T *>(round.paired), round.height, round.width,
-                   round.pitch);
-    } else {
-      return Input(values, round.height, round.width, round.pitch);
-    }
-  }();
-  const auto kernel = count_samples<Reader, Input, Binner, Table>;
+  const auto *values = static_cast<const T *>(round.values);
+  if constexpr (Binner::paired) {
+    return PairTiling<T>(values, static_cast<const T *>(round.paired), round.height, round.width,
+                         round.pitch);
+  } else {
+    return Tiling<T>(values, round.height, round.width, round.pitch);
+  }
+}
+
+template <class Table, class Binner, class Ending = NoEnding>
+cudaError_t count_with_table(const SampleRows &round, const Binner &binner, const Tally &tally,
+                             uint32_t *tile_queue, cudaStream_t stream, Ending ending = {}) {
+  auto input = tiling_for<Binner>(round);
+  const auto kernel = count_samples<decltype(input), Binner, Table, Ending>;
+  const uint32_t table_words = round_up(Table::words(tally.slots()), 4);
+  const bool has_lookup = block_can_have(table_words + binner.lookup_words());
+  const size_t words = table_words + (has_lookup ? binner.lookup_words() : 0);
   // The same limit on every call, so that calls from several threads cannot undercut each other.
-  RETURN_IF_FAILED(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(table_limit_bytes())));
-  kernel<<<input.blocks(), tile_threads, layout.words * sizeof(uint32_t), stream>>>(
-      input, binner, layout, tally, tile_queue);
+  if (words > words_unasked)
+    RETURN_IF_FAILED(allow_shared_bytes(kernel, table_limit_words() * sizeof(uint32_t)));
+  const unsigned blocks =
+      std::min(input.blocks(), ending.is_wanted ? UINT32_MAX / one_block : UINT32_MAX);
+  kernel<<<blocks, tile_threads, words * sizeof(uint32_t), stream>>>(
+      input, binner, Table(tally), table_words, has_lookup, tally, tile_queue, ending);
   return cudaGetLastError();
 }
 
-inline bool fits_shared_table(size_t slots) {
-  return NarrowTable(slots).words * sizeof(uint32_t) <= table_limit_bytes();
-}
-
-// The round has fewer than 2^32 samples. `tile_queue` is as for TileQueue.
-template <class Binner>
+// The round has fewer than 2^32 samples, and the tally's counts are zero. `tile_queue` is as for
+// TileQueue.
+template <class Binner, class Ending = NoEnding>
 cudaError_t count_in_shared_table(const SampleRows &round, const Binner &binner, const Tally &tally,
-                                  uint32_t *tile_queue, cudaStream_t stream) {
-  const WideTable wide(tally.slots());
-  return wide.words * sizeof(uint32_t) <= table_limit_bytes()
-             ? count_with_layout(round, binner, wide, tally, tile_queue, stream)
-             : count_with_layout(round, binner, NarrowTable(tally.slots()), tally, tile_queue,
-                                 stream);
+                                  uint32_t *tile_queue, cudaStream_t stream, Ending ending = {}) {
+  return block_can_have(WideTable::words(tally.slots()))
+             ? count_with_table<WideTable>(round, binner, tally, tile_queue, stream, ending)
+             : count_with_table<NarrowTable>(round, binner, tally, tile_queue, stream, ending);
 }
 
 }  // namespace cudalabs

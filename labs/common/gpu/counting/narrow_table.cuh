@@ -1,0 +1,105 @@
+// A block's counters when they are many: 16 bits each, with a cache of wide ones for popular slots.
+//
+// Lanes that add 1 to the same 32-bit counter are served at once. At a 16-bit counter they take
+// turns, so data with few values in use would crawl without the cache.
+#pragma once
+
+#include "common/gpu/counting/pair_tiling.cuh"
+#include "common/gpu/counting/tally.cuh"
+
+namespace cudalabs {
+
+class NarrowTable {
+ public:
+  static uint32_t words(size_t slots) { return 2 * cache_entries + ceil_div(slots, 2); }
+  explicit NarrowTable(const Tally &tally) : tally_(tally) {}
+
+  // The rest is for a block, with `words` of zeros in its shared memory.
+  __device__ void lay_out(uint32_t *memory) {
+    tags_ = memory;
+    cached_counts_ = memory + cache_entries;
+    pairs_ = memory + 2 * cache_entries;
+  }
+
+  // For a sample outside the tiles. No barrier limits how many of those come at once.
+  __device__ void add(uint32_t slot) const { tally_.add(slot, 1); }
+
+  // A barrier comes before each tile.
+  template <class Share, class Binner>
+  __device__ void add_tile(const Share &share, const Binner &binner) {
+    if (is_drifting_ || tiles_ % (uses_cache_ ? 4 : 32) == 0)
+      review_cache(with_first(share, binner));
+    ++tiles_;
+    if (!uses_cache_) return share.for_each([&](auto... sample) { add_narrow(binner(sample...)); });
+    share.for_each([&](auto... sample) {
+      const uint32_t slot = binner(sample...);
+      if (tags_[entry_of(slot)] == slot + 1) {
+        atomicAdd(&cached_counts_[entry_of(slot)], 1);
+      } else {
+        add_narrow(slot);
+      }
+    });
+  }
+
+  // After a barrier, moves the cache's counts to the tally.
+  __device__ void finish() const {
+    if (threadIdx.x >= cache_entries) return;
+    tally_.add(tags_[threadIdx.x] - 1, cached_counts_[threadIdx.x]);
+    tags_[threadIdx.x] = cached_counts_[threadIdx.x] = 0;
+  }
+
+  __device__ uint32_t count(uint32_t slot) const {
+    return pairs_[slot / 2] >> slot % 2 * 16 & 0xffff;
+  }
+
+ private:
+  // Few, so that with 2^16 slots the L1 cache loses no more space than it must.
+  static constexpr unsigned cache_bits = 8, cache_entries = 1 << cache_bits;
+  static constexpr uint32_t spill = 1 << 15;
+  static_assert(cache_entries <= tile_threads && tile_threads * tile_loads * vector_bytes <= spill);
+
+  // Each block hashes in its own way, so two popular slots collide in few of them.
+  __device__ static unsigned entry_of(uint32_t slot) {
+    return slot * ((2 * blockIdx.x + 1) * 0x9e3779b1) >> (32 - cache_bits);
+  }
+
+  // The thread that brings a counter to 2^15 moves that much to the tally. It does so before the
+  // next barrier, and a tile has at most 2^15 samples, so no counter can wrap.
+  __device__ void add_narrow(uint32_t slot) const {
+    const unsigned shift = slot % 2 * 16;
+    if ((atomicAdd(&pairs_[slot / 2], 1 << shift) >> shift & 0xffff) == spill - 1) {
+      atomicSub(&pairs_[slot / 2], spill << shift);
+      tally_.add(slot, spill);
+    }
+  }
+
+  // Each thread offers the cache one slot of the tile. Together they show whether it would pay.
+  __device__ void review_cache(uint32_t slot) {
+    uint32_t &tag = tags_[entry_of(slot)];
+    const uint32_t seen = tag;
+    const unsigned hits = __syncthreads_count(seen == slot + 1);
+    const bool holds_most = hits >= tile_threads * 7 / 8;
+    const bool is_repeat =
+        __shfl_up_sync(all_lanes, slot, 1) == slot && threadIdx.x % warp_size != 0;
+    const unsigned repeats = __syncthreads_count(is_repeat);
+    const bool may_be_stale = !holds_most && repeats >= tile_threads / 128 && tiles_ % 32 == 0;
+    if (may_be_stale) {
+      finish();
+      __syncthreads();
+    }
+    if (!is_repeat && (seen == 0 || may_be_stale)) atomicCAS(&tag, 0, slot + 1);
+    uses_cache_ = repeats >= tile_threads / (holds_most ? 32 : 10);
+    is_drifting_ = uses_cache_ && !holds_most;
+    if (uses_cache_) __syncthreads();
+  }
+
+  Tally tally_;
+  uint32_t *tags_ = nullptr;  // A slot plus one, or zero in a free entry.
+  uint32_t *cached_counts_ = nullptr;
+  uint32_t *pairs_ = nullptr;  // Two counters to a word.
+  uint32_t tiles_ = 0;
+  bool uses_cache_ = false;
+  bool is_drifting_ = false;  // As in sorted data, each tile has popular slots of its own.
+};
+
+}  // namespace cudalabs

@@ -1,0 +1,145 @@
+// The partition's second pass, which is the same for every binner.
+#include "common/gpu/counting/sorted_tiles.cuh"
+
+#include <cub/block/block_scan.cuh>
+
+#include "common/gpu/tiling.cuh"
+
+namespace cudalabs {
+namespace {
+
+constexpr unsigned count_threads = max_buckets;
+constexpr unsigned per_vector = vector_bytes / sizeof(uint16_t);
+constexpr unsigned in_flight = 4;  // Vectors of a thread.
+constexpr unsigned largest_team = 256;
+
+// This block counts every `parts`-th tile's run of one bucket, with a team of threads to each run.
+// A spare block has no parts.
+struct Share {
+  unsigned bucket, part, parts, team;
+};
+
+// Just enough threads to load a run of a little more than the mean length at once.
+__device__ unsigned team_for(uint32_t samples, uint32_t runs) {
+  const unsigned vectors = samples / runs * 9 / 8 / per_vector + 2;
+  unsigned team = 1;
+  while (team < largest_team && team * in_flight < vectors) team *= 2;
+  return team;
+}
+
+// Every bucket in use gets a block, and the blocks beyond those go to the buckets by size.
+__device__ Share find_share(const SortedTiles &sorted, void *shared_memory) {
+  using Scan = cub::BlockScan<uint32_t, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  struct Storage {
+    Scan::TempStorage scan;
+    Share share;
+  };
+  auto &storage = *static_cast<Storage *>(shared_memory);
+  if (threadIdx.x == 0) storage.share = {};
+
+  const uint64_t sizes = threadIdx.x < sorted.buckets ? sorted.bucket_sizes[threadIdx.x] : 0;
+  const uint64_t size = sizes % one_run;
+  const unsigned extra = gridDim.x - __syncthreads_count(size != 0);
+  const uint32_t parts = size == 0 ? 0 : 1 + size * extra / (uint64_t{sorted.tiles} * tile_samples);
+  uint32_t first = 0;
+  Scan(storage.scan).ExclusiveSum(parts, first);
+  if (blockIdx.x - first < parts)
+    storage.share = {threadIdx.x, blockIdx.x - first, parts, team_for(size, sizes / one_run)};
+  __syncthreads();
+  const Share share = storage.share;
+  __syncthreads();
+  return share;
+}
+
+// Branches would cost more than the additions. So the samples of a vector that lie outside the run
+// are counted too, in bin 0, and `strays` says how many to take back.
+struct BucketTable {
+  uint32_t *counters;
+  uint32_t bin_mask;
+  uint32_t strays = 0;
+
+  // Of a vector's samples, those from number `first` up to `end` are in the run.
+  __device__ void add(uint4 vector, unsigned first, unsigned end) {
+    strays += per_vector - (end - first);
+    const uint32_t wanted = (1 << end) - (1 << first);
+    uint32_t pairs = wanted | wanted << 15;  // Bits 0 and 16 stand for the next word's two halves.
+    for_each_element<uint32_t>(vector, [&](uint32_t word) {
+      word &= (pairs & 0x10001) * bin_mask;
+      pairs >>= 2;
+      atomicAdd(&counters[word & 0xffff], 1);
+      atomicAdd(&counters[word >> 16], 1);
+    });
+  }
+};
+
+__device__ void count_run(const uint16_t *samples, unsigned begin, unsigned end, unsigned team,
+                          BucketTable &table) {
+  const unsigned step = team * per_vector;
+  for (unsigned start = (begin / per_vector + (threadIdx.x & (team - 1))) * per_vector; start < end;
+       start += in_flight * step) {
+    uint4 vectors[in_flight];
+#pragma unroll
+    for (unsigned i = 0; i < in_flight; ++i) {
+      const unsigned place = start + i * step;
+      vectors[i] = place < end ? __ldg(reinterpret_cast<const uint4 *>(samples + place)) : uint4{};
+    }
+#pragma unroll
+    for (unsigned i = 0; i < in_flight; ++i) {
+      const unsigned place = start + i * step;
+      if (place < end)
+        table.add(vectors[i], max(begin, place) - place, min(end - place, per_vector));
+    }
+  }
+}
+
+__global__ void __launch_bounds__(count_threads) count_buckets(SortedTiles sorted, Tally tally) {
+  extern __shared__ uint4 shared_memory[];
+  const Share share = find_share(sorted, shared_memory);
+  if (share.parts == 0) return;
+  const unsigned bins = 1 << sorted.bits;
+  BucketTable table{reinterpret_cast<uint32_t *>(shared_memory), bins - 1};
+  for (unsigned i = threadIdx.x; i < bins / 4; i += count_threads) shared_memory[i] = uint4{};
+  __syncthreads();
+
+  // Each lane looks up one run, and then each team counts its lanes' runs one after another. The
+  // warps of a large team all look up the same ones.
+  const unsigned lookers = max(share.team, warp_size);
+  const unsigned lane_step = count_threads / lookers * share.parts;
+  const auto lanes = static_cast<int>(min(share.team, warp_size));
+  for (unsigned first = share.part + threadIdx.x / lookers * share.parts; first < sorted.tiles;
+       first += warp_size * lane_step) {
+    const unsigned tile = first + threadIdx.x % warp_size * lane_step;
+    const bool exists = tile < sorted.tiles;
+    const unsigned begin = exists && share.bucket > 0 ? sorted.run_ends(tile)[share.bucket - 1] : 0;
+    const unsigned end = exists ? sorted.run_ends(tile)[share.bucket] : 0;
+    const unsigned turn = end > begin ? 1U << (threadIdx.x & (lanes - 1)) : 0;
+    for (unsigned turns = warp_or(turn); turns != 0; turns &= turns - 1) {
+      const auto of_owner = [&](unsigned value) {
+        return __shfl_sync(all_lanes, value, __ffs(static_cast<int>(turns)) - 1, lanes);
+      };
+      count_run(sorted.samples(of_owner(tile)), of_owner(begin), of_owner(end > begin ? end : 0),
+                share.team, table);
+    }
+  }
+  atomicSub(table.counters, table.strays);
+  __syncthreads();
+  // No count reaches 2^32, so one addition serves two.
+  auto *totals = reinterpret_cast<uint64_t *>(tally.counts + share.bucket * bins);
+  for (unsigned i = threadIdx.x; i < bins / 2; i += count_threads) {
+    const uint64_t both = reinterpret_cast<const uint64_t *>(shared_memory)[i];
+    if (both != 0) atomic_add(&totals[i], both);
+  }
+}
+
+}  // namespace
+
+cudaError_t count_sorted_tiles(const SortedTiles &sorted, const Tally &tally, cudaStream_t stream) {
+  const size_t table_bytes = sizeof(uint32_t) << sorted.bits;
+  RETURN_IF_FAILED(allow_shared_bytes(count_buckets, table_bytes));
+  const unsigned sms = multiprocessor_count();
+  const unsigned blocks = round_up(sorted.buckets + sms / 2, sms);
+  count_buckets<<<blocks, count_threads, table_bytes, stream>>>(sorted, tally);
+  return cudaGetLastError();
+}
+
+}  // namespace cudalabs

@@ -111,6 +111,10 @@ class Search(OnCpu):
         self.assertEqual(self.lines("end", path, "--line-number"), [f"2:{2**32 + 7}"])
 
     @release_only
+    def test_starting_makes_none_of_the_long_cases(self):
+        self.assertLess(peak_mebibytes("search", "--version"), 30)
+
+    @release_only
     def test_memory_is_bounded(self):
         path = sparse_file(self.folder / "big", 48 << 20, {})
         options = ("--keyword-file", self.write(bytes(2**20)), "--threads=64")

@@ -38,18 +38,17 @@ def write_text(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def measure(command: list[str]) -> tuple[float, bytes]:
-    seconds = []
-    for _ in range(9):
-        start = time.perf_counter()
-        output = subprocess.run(command, capture_output=True, check=False).stdout
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds), output
+def seconds_and_output(command: list[str]) -> tuple[float, bytes]:
+    start = time.perf_counter()
+    output = subprocess.run(command, capture_output=True, check=False).stdout
+    return time.perf_counter() - start, output
 
 
 def compare(name: str, ours: list[str], peer: list[str]) -> None:
-    our_seconds, our_output = measure(ours)
-    peer_seconds, peer_output = measure(peer)
+    """The two run in turn, so that a change in the machine's speed affects both."""
+    rounds = [(seconds_and_output(ours), seconds_and_output(peer)) for _ in range(9)]
+    our_seconds, peer_seconds = (statistics.median(r[side][0] for r in rounds) for side in (0, 1))
+    (_, our_output), (_, peer_output) = rounds[0]
     if our_output != peer_output:
         sys.exit(f"{name}: the results differ")
     print(
@@ -58,16 +57,32 @@ def compare(name: str, ours: list[str], peer: list[str]) -> None:
     )
 
 
+def compare_searches(path: str) -> None:
+    for name, keyword in KEYWORDS.items():
+        ours = [str(ROOT / "labs/search/search"), "run", "--count", keyword, path]
+        ripgrep = ["rg", "-aF", "--count-matches", "--include-zero", keyword, path]
+        compare(f"search {name}", ours, ripgrep)
+
+
+def cache_by_reading(path: str) -> None:
+    """The kernel caches a file that it has read in other pages than one that it has written."""
+    with open(path, "rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        while file.read(1 << 20):
+            pass
+
+
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as folder:
         path = sys.argv[1] if len(sys.argv) > 1 else f"{folder}/english.txt"
         if len(sys.argv) == 1:
             write_text(Path(path))
-        for name, keyword in KEYWORDS.items():
-            ours = [str(ROOT / "labs/search/search"), "run", "--count", keyword, path]
-            ripgrep = ["rg", "-aF", "--count-matches", "--include-zero", keyword, path]
-            compare(f"search {name}", ours, ripgrep)
+            print("Just written:")
+            compare_searches(path)
+        cache_by_reading(path)
+        print("Cached by reading:")
+        compare_searches(path)
         charcount = [str(ROOT / "labs/charcount/charcount"), "run", path]
         compare("charcount", charcount, [*charcount, "--variant", "ref", "--threads", "1"])
 

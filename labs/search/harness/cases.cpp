@@ -1,5 +1,6 @@
 // The inputs of `check` and `bench`. Each named one is a way that searches go wrong.
 #include "search/harness/lab.h"
+#include "search/harness/log_text.h"
 
 namespace cudalabs::search {
 namespace {
@@ -27,6 +28,11 @@ std::string letters(size_t count, char letter = 'a') {
   return run;
 }
 
+// Every command lists the cases, so a long text is made only when its case is used.
+Maker after_letters(size_t count, const std::string &end) {
+  return [=](Random &) { return problem(letters(count) + end, letters(9)); };
+}
+
 // Back to back at an odd period, so that matches straddle every boundary in every way.
 Maker tiled(const std::string &keyword, size_t misalignment) {
   return [=](Random &) {
@@ -46,13 +52,24 @@ Maker long_keyword(size_t keyword_size) {
   };
 }
 
-Maker in_english(const std::string &keyword, size_t size = gibibyte) {
+Maker solved_by(decltype(ref_search) *solve, decltype(english_text) *make_text,
+                const std::string &keyword, size_t size = gibibyte) {
   return [=](Random &random) {
-    const TextBlock text(english_text(size, random));
+    const TextBlock text(make_text(size, random));
     const Query query{TextBlock(keyword)};
-    const Answer gold = query.reference_answer(text.text());
+    const Answer gold = query.reference_answer(text.text(), SIZE_MAX, solve);
     return problem_of(text, query, gold.total, gold);
   };
+}
+
+// The keyword's only rare bytes are in its middle. It stands at both ends of the text, and so does
+// all of it but one end.
+Maker rare_middle(bool is_whole, size_t misalignment) {
+  const std::string keyword = letters(40) + "Needle" + letters(45);
+  const size_t cut = is_whole ? 0 : 1;
+  return fixed(keyword.substr(cut) + letters(70'000) + "b" + keyword.substr(1) + "nEEDLE" +
+                   letters(99) + keyword.substr(0, keyword.size() - cut),
+               keyword, {.misalignment = misalignment, .ignore_case = is_whole});
 }
 
 Problem graded(Random &random) { return problem(english_text(gibibyte / 8, random), "question"); }
@@ -71,9 +88,12 @@ void plant(std::string &text, std::string_view keyword, size_t count, Random &ra
     text.replace(random.below(text.size() - keyword.size() + 1), keyword.size(), keyword);
 }
 
-std::vector<Case> cases() {
+std::vector<Case> cases(decltype(ref_search) *solve_huge) {
   using enum Size;
   using namespace std::string_literals;
+  const auto in = [=](auto make_text, const char *keyword) {
+    return solved_by(solve_huge, make_text, keyword);
+  };
   const std::string runs = letters(20'000) + "b" + letters(299) + "b" + letters(9'000) + "b";
   return {
       {"empty", quick, fixed("", "a")},
@@ -92,18 +112,22 @@ std::vector<Case> cases() {
       {"runs-then-b", quick, fixed(runs, letters(299, 'A') + "b", {.ignore_case = true})},
       {"zero-runs", quick, fixed(letters(9'001, 0), letters(99, 0), {.misalignment = 11})},
       {"long-keyword", quick, long_keyword(5'003)},
+      {"rare-middle", quick, rare_middle(true, 13)},
+      {"rare-middle-cut", quick, rare_middle(false, 0)},
       {"short-runs", quick, fixed(runs, letters(64), {.misalignment = 5})},
-      {"short-runs-many-groups", full, fixed(letters(4'200'000) + runs, letters(9))},
-      {"short-runs-long-text", full, fixed(letters(8'400'000) + runs, letters(9))},
+      {"short-runs-many-groups", full, after_letters(4'200'000, runs)},
+      {"short-runs-long-text", full, after_letters(17'000'000, runs)},
       {"long-runs", full, fixed(letters(9'100) + "b" + letters(9'050), letters(9'000))},
       {"longest-keyword", full, long_keyword(Keyword::max_size)},
-      {"absent", huge, in_english("thousand")},
-      {"word", huge, in_english("question")},
-      {"frequent", huge, in_english("the ")},
-      {"letter", huge, in_english("i")},
+      {"absent", huge, in(english_text, "thousand")},
+      {"word", huge, in(english_text, "question")},
+      {"frequent", huge, in(english_text, "the ")},
+      {"letter", huge, in(english_text, "i")},
+      {"logs-rare", huge, in(log_text, "2026-12-07T03:14")},
+      {"logs-common", huge, in(log_text, "status=500")},
       {"periodic", huge, in_all_a(letters(4095) + "b", 0)},
       {"all-match", huge, in_all_a(letters(4096), gibibyte - 4095)},
-      {counted_case, huge, in_english("question", 1 << 20)},
+      {counted_case, huge, solved_by(ref_search, english_text, "question", 1 << 20)},
       {graded_case, huge, graded},
   };
 }

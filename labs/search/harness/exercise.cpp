@@ -39,7 +39,7 @@ Lab exercise() {
                   {"keyword-file", "F", {classic, run}, "take every byte of F as the keyword"},
                   {"ignore-case", "", {classic, run}, "let ASCII letters match in either case"}},
       .variants = {on_gpu(), flat_read_floor(1)},
-      .cases = cases(),
+      .cases = cases(ref_search),
       .random_problem = random_problem,
       .largest_simulated_case = 1 << 19};
 }

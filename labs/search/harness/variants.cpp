@@ -34,9 +34,12 @@ Lab lab() {
       on_gpu("cub", CUDA_ONLY(cub_search), CUDA_ONLY(cub_workspace_bytes)),
       whole.variants.back(),
   };
+  whole.cases = cases(cpu_search);  // `check` compares that with the reference.
   add_to_bench(
       whole, {"absent", "word", "frequent", "letter"},
       {"cpu", "thread-per-place", "ballot-masks", "register-filter", "opt", "cub", "read"});
+  add_to_bench(whole, {"logs-rare", "logs-common"},
+               {"cpu", "register-filter", "opt", "cub", "read"});
   add_to_bench(whole, {"periodic", "all-match"}, {"cpu", "opt", "read"});
   whole.tool = tool();
   return whole;

@@ -18,6 +18,8 @@ using namespace cudalabs::search;
 namespace {
 
 constexpr size_t bytes_worth_a_thread = 512 << 10;
+// The processor's own prefetching stops at the end of each page.
+constexpr size_t prefetch_distance = 2048;
 
 // One thread's matches. The first thread's go straight to the output; a later one does not know yet
 // where its own belong.
@@ -89,6 +91,7 @@ size_t search_by_filter(const uint8_t *text, size_t place, size_t end, Keyword k
   const bool filter_is_exact = keyword.size <= rarest.size() + next_rarest.size();
   auto budget = static_cast<ptrdiff_t>(4 * (end - place + keyword.size));  // Bytes to compare.
   for (; place + filter_places <= end; place += filter_places) {
+    __builtin_prefetch(text + std::min(place + prefetch_distance, end));
     uint64_t mask = Filter::template passing<IgnoreCase>(text + place, rarest);
     if (mask == 0) [[likely]]
       continue;

@@ -1,37 +1,42 @@
 #include "search/library/match_masks.cuh"
 
+#include <thrust/iterator/transform_iterator.h>
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_scan.cuh>
-#include <cub/warp/warp_scan.cuh>
 
 namespace cudalabs::search {
 namespace {
 
 constexpr unsigned warps = 8;
 constexpr unsigned threads = warps * warp_size;
-constexpr unsigned groups_a_warp = 8;
-constexpr unsigned few_groups = 8 * threads;
+constexpr unsigned few_bundles = 4 * threads;
 
-size_t groups_for(size_t bits) { return std::max<size_t>(1, ceil_div(bits, group_bits)); }
+size_t groups_for(size_t bits) {
+  return round_up(std::max<size_t>(1, ceil_div(bits, group_bits)), groups_a_bundle);
+}
 
 // CUB's prefix sum keeps a few bytes for each thousand items or so.
-size_t scratch_bytes(size_t groups) { return round_up(4096 + groups / 4, 16); }
+size_t scratch_bytes(size_t bundles) { return round_up(4096 + bundles / 4, 16); }
+
+// The sum of a bundle's eight counts, two at a time. A half cannot overflow.
+struct BundleCount {
+  __host__ __device__ uint64_t operator()(const uint4 &counts) const {
+    constexpr uint32_t numbers = (MatchMasks::is_list - 1) * 0x10001;
+    const uint32_t halves =
+        (counts.x & numbers) + (counts.y & numbers) + (counts.z & numbers) + (counts.w & numbers);
+    return (halves & 0xffff) + (halves >> 16);
+  }
+};
 
 // The warp lists the group's set bits in shared memory, so that it can write them side by side.
 __device__ void write_group(uint64_t mask, int64_t group_origin, uint64_t *offsets,
                             size_t slots_left) {
-  using WarpScan = cub::WarpScan<unsigned>;
-  __shared__ WarpScan::TempStorage scan_storage[warps];
   __shared__ uint16_t lists[warps][group_bits];
   const unsigned warp = threadIdx.x / warp_size;
   const unsigned lane = threadIdx.x % warp_size;
 
-  unsigned slot = 0;
   unsigned count = 0;
-  WarpScan(scan_storage[warp]).ExclusiveSum(__popcll(mask), slot, count);
-  for (; mask != 0; mask &= mask - 1) {
-    lists[warp][slot++] = lane * mask_bits + __ffsll(static_cast<long long>(mask)) - 1;
-  }
+  list_bits(mask, lists[warp] + bits_in_lower_lanes(mask, count));
   __syncwarp();
   for (unsigned i = lane; i < count && i < slots_left; i += warp_size) {
     offsets[i] = group_origin + lists[warp][i];
@@ -39,17 +44,18 @@ __device__ void write_group(uint64_t mask, int64_t group_origin, uint64_t *offse
   __syncwarp();
 }
 
-// With few groups, each block sums the counts for itself, which saves two launches.
+// With few bundles, each block sums the counts for itself, which saves two launches.
 __device__ const uint32_t *sum_in_block(const MatchMasks &marked) {
   using Scan = cub::BlockScan<uint32_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  constexpr unsigned each = few_groups / threads;
+  constexpr unsigned each = few_bundles / threads;
   __shared__ Scan::TempStorage scan_storage;
-  __shared__ uint32_t sums[few_groups];
+  __shared__ uint32_t sums[few_bundles];
   const unsigned first = threadIdx.x * each;
+  const auto *counts = reinterpret_cast<const uint4 *>(marked.counts);
   uint32_t mine[each];
 #pragma unroll
   for (unsigned i = 0; i < each; ++i)
-    mine[i] = first + i < marked.groups ? marked.counts[first + i] : 0;
+    mine[i] = BundleCount{}(first + i < marked.bundles() ? __ldg(counts + first + i) : uint4{});
   Scan(scan_storage).InclusiveSum(mine, mine);
 #pragma unroll
   for (unsigned i = 0; i < each; ++i) sums[first + i] = mine[i];
@@ -57,41 +63,51 @@ __device__ const uint32_t *sum_in_block(const MatchMasks &marked) {
   return sums;
 }
 
-// In `sums`, a group's count includes all the groups before it.
-template <bool FewGroups>
+// A warp takes a bundle at a time.
+template <bool FewBundles>
 __global__ void __launch_bounds__(threads) write_offsets(MatchMasks marked, Matches matches) {
   const auto *sums = [&] {
-    if constexpr (FewGroups) {
+    if constexpr (FewBundles) {
       return sum_in_block(marked);
     } else {
-      return marked.counts;
+      return marked.sums;
     }
   }();
-  const uint64_t total = sums[marked.groups - 1];
+  const uint64_t total = sums[marked.bundles() - 1];
   if (grid_thread() == 0) *matches.total = total;
-  if (total == 0 || matches.capacity == 0) return;
+  if (total == 0) return;
 
+  const int64_t origin = *marked.origin;
   const unsigned lane = threadIdx.x % warp_size;
-  const size_t stride = grid_size() / warp_size * groups_a_warp;
-  for (size_t first = grid_thread() / warp_size * groups_a_warp; first < marked.groups;
-       first += stride) {
-    // Lane i learns how many matches come before group first + i.
-    const size_t groups_before = min(first + min(lane, groups_a_warp), marked.groups);
-    const uint64_t before = groups_before == 0 ? 0 : sums[groups_before - 1];
-    const uint64_t through = __shfl_down_sync(all_lanes, before, 1);
-    const unsigned wanted = __ballot_sync(all_lanes, through > before && before < matches.capacity);
+  for (size_t bundle = grid_thread() / warp_size; bundle < marked.bundles();
+       bundle += grid_size() / warp_size) {
+    const size_t first = bundle * groups_a_bundle;
+    const uint4 packed = __ldg(reinterpret_cast<const uint4 *>(marked.counts) + bundle);
+    uint64_t slot = bundle == 0 ? 0 : sums[bundle - 1];
+    if (slot >= matches.capacity) return;
+    if (BundleCount{}(packed) == 0) continue;
+    uint16_t counts[groups_a_bundle];
+    memcpy(counts, &packed, sizeof packed);
 
-    uint64_t masks[groups_a_warp];  // All are asked for before the first is used.
+    uint64_t
+        mine[groups_a_bundle];  // Masks or numbers. All are asked for before the first is used.
 #pragma unroll
-    for (unsigned i = 0; i < groups_a_warp; ++i) {
-      if (wanted >> i & 1) masks[i] = marked.masks[(first + i) * warp_size + lane];
+    for (unsigned i = 0; i < groups_a_bundle; ++i) {
+      if (counts[i] > MatchMasks::is_list + lane) mine[i] = marked.list(first + i)[lane];
+      if (counts[i] != 0 && counts[i] < MatchMasks::is_list)
+        mine[i] = marked.masks[(first + i) * warp_size + lane];
     }
 #pragma unroll
-    for (unsigned i = 0; i < groups_a_warp; ++i) {
-      if ((wanted >> i & 1) == 0) continue;
-      const uint64_t slot = __shfl_sync(all_lanes, before, static_cast<int>(i));
-      write_group(masks[i], *marked.origin + (first + i) * group_bits, matches.offsets + slot,
-                  matches.capacity - slot);
+    for (unsigned i = 0; i < groups_a_bundle; ++i) {
+      const int64_t group_origin = origin + static_cast<int64_t>((first + i) * group_bits);
+      const unsigned count = counts[i] % MatchMasks::is_list;
+      if (counts[i] > MatchMasks::is_list) {
+        if (lane < count && slot + lane < matches.capacity)
+          matches.offsets[slot + lane] = group_origin + mine[i];
+      } else if (count != 0 && slot < matches.capacity) {
+        write_group(mine[i], group_origin, matches.offsets + slot, matches.capacity - slot);
+      }
+      slot += count;
     }
   }
 }
@@ -99,29 +115,32 @@ __global__ void __launch_bounds__(threads) write_offsets(MatchMasks marked, Matc
 }  // namespace
 
 size_t MatchMasks::bytes(size_t bits) {
-  const size_t groups = groups_for(bits);
-  return round_up((groups * (warp_size + 1) + 1) * sizeof(uint64_t), 16) + scratch_bytes(groups);
+  const size_t groups = groups_for(bits), bundles = groups / groups_a_bundle;
+  return groups * (group_bits / 8 + sizeof(uint16_t)) +
+         round_up((bundles + 1) * sizeof(uint64_t), 16) + scratch_bytes(bundles);
 }
 
 MatchMasks::MatchMasks(void *memory, size_t bits)
     : groups(groups_for(bits)),
       masks(static_cast<uint64_t *>(memory)),
-      counts(masks + groups * warp_size),
-      origin(reinterpret_cast<int64_t *>(counts + groups)),
+      counts(reinterpret_cast<uint16_t *>(masks + groups * warp_size)),
+      sums(reinterpret_cast<uint64_t *>(counts + groups)),
+      origin(reinterpret_cast<int64_t *>(sums + bundles())),
       scratch(origin + 1) {}
 
 cudaError_t write_matches(const MatchMasks &marked, Matches matches, cudaStream_t stream) {
   RETURN_IF_FAILED(cudaGetLastError());  // CUB would swallow it, and report another.
-  const bool are_few = marked.groups <= few_groups;
+  const bool are_few = marked.bundles() <= few_bundles;
   if (!are_few) {
-    size_t bytes = scratch_bytes(marked.groups);
-    RETURN_IF_FAILED(cub::DeviceScan::InclusiveSum(marked.scratch, bytes, marked.counts,
-                                                   marked.counts, static_cast<int>(marked.groups),
-                                                   stream));
+    size_t bytes = scratch_bytes(marked.bundles());
+    const auto counts = thrust::make_transform_iterator(
+        reinterpret_cast<const uint4 *>(marked.counts), BundleCount{});
+    RETURN_IF_FAILED(cub::DeviceScan::InclusiveSum(marked.scratch, bytes, counts, marked.sums,
+                                                   static_cast<int>(marked.bundles()), stream));
   }
   const auto kernel = are_few ? write_offsets<true> : write_offsets<false>;
-  const size_t needed = matches.capacity == 0 ? 1 : ceil_div(marked.groups, warps * groups_a_warp);
-  const unsigned blocks = std::min<size_t>(needed, 4 * resident_blocks(threads));
+  const size_t needed = matches.capacity == 0 ? 1 : ceil_div(marked.bundles(), warps);
+  const unsigned blocks = std::min<size_t>(needed, resident_blocks(threads));
   kernel<<<blocks, threads, 0, stream>>>(marked, matches);
   return cudaGetLastError();
 }

@@ -11,27 +11,58 @@ namespace cudalabs::search {
 
 constexpr unsigned mask_bits = 64;
 constexpr unsigned group_bits = warp_size * mask_bits;  // A warp's masks make a group.
+constexpr unsigned groups_a_bundle = 8;                 // Their counts make 16 bytes.
+
+// A whole warp calls this. `total` becomes the bits of all its masks.
+__device__ inline unsigned bits_in_lower_lanes(uint64_t mask, unsigned &total) {
+  unsigned through = __popcll(mask);
+#pragma unroll
+  for (unsigned step = 1; step < warp_size; step *= 2) {
+    const unsigned lower = __shfl_up_sync(all_lanes, through, step);
+    if (threadIdx.x % warp_size >= step) through += lower;
+  }
+  total = __shfl_sync(all_lanes, through, warp_size - 1);
+  return through - __popcll(mask);
+}
+
+// Writes the number within its group of each bit of this lane's mask.
+__device__ inline void list_bits(uint64_t mask, uint16_t *list) {
+  for (; mask != 0; mask &= mask - 1)
+    *list++ = threadIdx.x % warp_size * mask_bits + __ffsll(static_cast<long long>(mask)) - 1;
+}
 
 // Lies in a workspace.
 struct MatchMasks {
   static size_t bytes(size_t bits);
   MatchMasks(void *memory, size_t bits);
 
-  size_t groups;
+  __host__ __device__ size_t bundles() const { return groups / groups_a_bundle; }
+
+  size_t groups;     // Whole bundles of them.
   uint64_t *masks;   // Those of a group without matches are never read.
-  uint64_t *counts;  // One for each group.
+  uint16_t *counts;  // One for each group.
+  uint64_t *sums;    // The matches up to the end of each bundle.
   int64_t *origin;   // The offset that bit 0 stands for.
   void *scratch;
+
+  // A group of few matches has a list of its bits' numbers in place of its masks, which is far less
+  // to write and to read. Its count says so.
+  static constexpr uint16_t is_list = 1 << 15;
+  __device__ uint16_t *list(size_t group) const {
+    return reinterpret_cast<uint16_t *>(masks + group * warp_size);
+  }
 
   // Each lane of a warp gives one mask, and together they are group number `group`.
   __device__ void store_group(size_t group, uint64_t mask) const {
     const unsigned lane = threadIdx.x % warp_size;
     unsigned count = 0;
     if (__any_sync(all_lanes, mask != 0)) {
-      masks[group * warp_size + lane] = mask;
-      count = __popcll(mask);
-      for (unsigned step = 1; step < warp_size; step *= 2) {
-        count += __shfl_xor_sync(all_lanes, count, static_cast<int>(step));
+      const unsigned before = bits_in_lower_lanes(mask, count);
+      if (count <= warp_size) {
+        list_bits(mask, list(group) + before);
+        count |= is_list;
+      } else {
+        masks[group * warp_size + lane] = mask;
       }
     }
     if (lane == 0) counts[group] = count;

@@ -54,16 +54,21 @@ class Window {
   // A bit for each position where the keyword's first 8 bytes stand. A whole warp calls this.
   template <bool IgnoreCase>
   __device__ uint64_t filter(const Keyword &keyword) const {
-    if (keyword.size <= 4) return match_bytes<IgnoreCase, 0, 1, 2, 3>(keyword);
-    // Neighbouring letters go together, so bytes that lie apart let fewer positions through.
-    const uint64_t mask = match_bytes<IgnoreCase, 0, 2, 4, 7>(keyword);
-    if (!__any_sync(all_lanes, mask != 0)) return 0;
-    return mask & match_bytes<IgnoreCase, 1, 3, 5, 6>(keyword);
+    Differences differences = {};
+    if (keyword.size <= 4) {
+      compare<IgnoreCase, false, 0, 1, 2, 3>(keyword, differences);
+    } else if (keyword.size < filter_bytes) {
+      if (!compare_in_stages<IgnoreCase, false>(keyword, differences)) return 0;
+    } else {
+      if (!compare_in_stages<IgnoreCase, true>(keyword, differences)) return 0;
+    }
+    return zero_bytes(differences);
   }
 
  private:
   static constexpr unsigned own_words = mask_bits / 4;
   static constexpr uint32_t each_byte = 0x01010101;
+  using Differences = uint32_t[own_words];  // A byte stays zero where all compare equal.
 
   static __device__ __noinline__ uint32_t edge_word(AlignedText text, size_t position) {
     uint32_t word = 0;
@@ -74,13 +79,31 @@ class Window {
     return word;
   }
 
+  // The first stage usually shows that the warp has no match. Bytes 4 apart share their shifts.
+  template <bool IgnoreCase, bool HasAll>
+  __device__ bool compare_in_stages(const Keyword &keyword, Differences &differences) const {
+    compare<IgnoreCase, HasAll, 0, 3, 4, 7>(keyword, differences);
+    if (!__any_sync(all_lanes, has_zero_byte(differences))) return false;
+    compare<IgnoreCase, HasAll, 1, 2, 5, 6>(keyword, differences);
+    return true;
+  }
+
   // Compares the keyword's bytes number `Index...` at every position, four positions an
   // instruction.
-  template <bool IgnoreCase, unsigned... Index>
-  __device__ uint64_t match_bytes(const Keyword &keyword) const {
-    uint32_t differences[own_words] = {};  // A byte of this stays zero where all compare equal.
-    (add_differences<IgnoreCase, Index>(keyword, differences), ...);
+  template <bool IgnoreCase, bool HasAll, unsigned... Index>
+  __device__ void compare(const Keyword &keyword, Differences &differences) const {
+    (add_differences<IgnoreCase, HasAll, Index>(keyword, differences), ...);
+  }
 
+  // Subtracting 1 from each byte sets the top bit of the lowest zero one.
+  static __device__ bool has_zero_byte(const Differences &differences) {
+    uint32_t tops = 0;
+#pragma unroll
+    for (const uint32_t word : differences) tops |= (word - each_byte) & ~word;
+    return (tops & 0x80 * each_byte) != 0;
+  }
+
+  static __device__ uint64_t zero_bytes(const Differences &differences) {
     uint32_t halves[2] = {};
 #pragma unroll
     for (int w = own_words - 1; w >= 0; --w) {
@@ -93,12 +116,12 @@ class Window {
     return uint64_t{halves[1]} << 32 | halves[0];
   }
 
-  // A keyword that ends within the word of byte `Index` has its last byte compared instead.
-  template <bool IgnoreCase, unsigned Index>
-  __device__ void add_differences(const Keyword &keyword,
-                                  uint32_t (&differences)[own_words]) const {
+  // Unless it `HasAll` 8 bytes, a keyword may end before `Index`. Its last is compared instead.
+  template <bool IgnoreCase, bool HasAll, unsigned Index>
+  __device__ void add_differences(const Keyword &keyword, Differences &differences) const {
     constexpr unsigned word = Index / 4;
-    const unsigned shift = min(Index % 4, static_cast<unsigned>(keyword.size) - 1 - 4 * word);
+    const unsigned shift =
+        HasAll ? Index % 4 : min(Index % 4, static_cast<unsigned>(keyword.size) - 1 - 4 * word);
     const uint8_t letter = keyword.fold(keyword.bytes[4 * word + shift]);
     const uint32_t case_bit = IgnoreCase && letter >= 'a' && letter <= 'z' ? 0x20 * each_byte : 0;
 #pragma unroll
@@ -112,14 +135,5 @@ class Window {
 
   uint32_t words_[own_words + filter_bytes / 4];
 };
-
-// Where in `text` the keyword may start, among this thread's 64 positions. A whole warp calls this.
-template <bool IgnoreCase>
-__device__ uint64_t find_candidates(const AlignedText &text, size_t position,
-                                    const Keyword &keyword) {
-  const uint64_t mask = Window(text, position).filter<IgnoreCase>(keyword);
-  if (mask == 0) return 0;
-  return mask & bits_within(position, text.begin, keyword.places_in(text.end));
-}
 
 }  // namespace cudalabs::search

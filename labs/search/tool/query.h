@@ -34,12 +34,13 @@ struct Query {
             {text.size(), keyword.size(), ignore_case, capacity},
             (1 + capacity) * sizeof(uint64_t)};
   }
-  Answer reference_answer(Text text, size_t capacity = SIZE_MAX) const {
+  Answer reference_answer(Text text, size_t capacity = SIZE_MAX,
+                          decltype(ref_search) *search = ref_search) const {
     Answer answer;
-    ref_search(text.data(), text.size(), on_host(), {nullptr, 0, &answer.total});
+    search(text.data(), text.size(), on_host(), {nullptr, 0, &answer.total});
     answer.offsets.resize(std::min<size_t>(answer.total, capacity));
     const Matches matches{answer.offsets.data(), answer.offsets.size(), &answer.total};
-    if (matches.capacity > 0) ref_search(text.data(), text.size(), on_host(), matches);
+    if (matches.capacity > 0) search(text.data(), text.size(), on_host(), matches);
     return answer;
   }
 };

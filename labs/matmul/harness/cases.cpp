@@ -57,6 +57,11 @@ std::vector<Case> cases() {
       {"off-tile-513", quick, drawn({513, 33, 257})},
       {"one-row", quick, drawn({1, 513, 17})},
       {"one-column", quick, drawn({513, 1, 15})},
+      {"long-dots", quick, drawn({2, 3, 30'001, 1, 4})},
+      {"short-dots", quick, drawn({1001, 3, 3})},
+      {"long-row", quick, drawn({1, 200, 999, 3})},
+      {"few-terms", quick, drawn({23, 300, 7, 1, 8})},
+      {"thin-and-aligned", quick, drawn({100, 36, 44, 4})},
       {"leading-dimensions", quick, drawn({130, 259, 131, 3, 4})},
       digit_boundary(127),
       digit_boundary(128),
@@ -83,7 +88,10 @@ std::vector<Case> cases() {
 }
 
 Problem random_problem(Random &random) {
-  const auto side = [&] { return size_t{1} + random.below(random.below(3) == 0 ? 40 : 300); };
+  const auto side = [&] {
+    const uint32_t most = std::array{5, 40, 300, 300, 300}[random.below(5)];
+    return size_t{1} + random.below(most);
+  };
   const auto fill = [&] {
     const int32_t high = INT32_MAX >> random.below(31);
     return random.below(4) == 0 ? with_outlier(high) : within({-high - 1, high});

@@ -7,6 +7,8 @@
 namespace cudalabs::matmul {
 namespace {
 
+constexpr const char *floor_name = "cublas-int8";
+
 size_t floor_side(size_t side) { return side / 16 * 16; }
 
 // The floor's two inputs are the low bytes of A and of B's transpose, ready-made.
@@ -28,13 +30,17 @@ cudaError_t run_floor(const Call &call) {
 }  // namespace
 
 Problem problem_of(Matrix a, Matrix b, std::vector<int32_t> gold, size_t c_padding,
-                   size_t misalignment) {
+                   size_t misalignment, bool suits_cublas) {
   struct Data {
     Matrix a, b;
     std::vector<int32_t> gold;
-    std::vector<int8_t> low_a = low_bytes(a, false), low_b = low_bytes(b, true);
+    std::vector<int8_t> low_a = {}, low_b = {};
   };
   const auto data = std::make_shared<Data>(Data{std::move(a), std::move(b), std::move(gold)});
+  if (suits_cublas) {
+    data->low_a = low_bytes(data->a, false);
+    data->low_b = low_bytes(data->b, true);
+  }
   const auto find_fault = [=](Bytes output) -> Fault {
     if (output.empty()) return std::nullopt;
     const Product p = product_of(data->a, data->b, view_as<int32_t>(output).data(), c_padding);
@@ -52,18 +58,23 @@ Problem problem_of(Matrix a, Matrix b, std::vector<int32_t> gold, size_t c_paddi
       const int32_t high = INT32_MAX >> 8 * random.below(4) >> 1;
       matrix.fill({-high, high}, random);
     }
-    return problem_of(std::move(other[0]), std::move(other[1]), {}, c_padding, misalignment);
+    return problem_of(std::move(other[0]), std::move(other[1]), {}, c_padding, misalignment,
+                      suits_cublas);
   };
   Operands operands = operands_of(data->a, data->b, c_padding);
   for (const auto *low : {&data->low_a, &data->low_b})
     operands.inputs.push_back(std::as_bytes(std::span(*low)));
   const size_t operations = 2 * data->a.rows * data->a.columns * data->b.columns;
-  return {operands, operations, find_fault, with_other_data, {misalignment, misalignment}};
+  Problem problem{operands, operations, find_fault, with_other_data, {misalignment, misalignment}};
+  problem.variant_for = [suits_cublas](const Variant &same) {
+    return suits_cublas || same.name != floor_name ? &same : nullptr;
+  };
+  return problem;
 }
 
 Lab exercise() {
   Variant floor{
-      .name = "cublas-int8", .run = run_floor, .is_floor = true, .beyond_simulator = "cuBLAS"};
+      .name = floor_name, .run = run_floor, .is_floor = true, .beyond_simulator = "cuBLAS"};
 #ifndef HAVE_CUBLAS
   floor.is_built = false;
 #endif

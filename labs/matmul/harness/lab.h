@@ -9,7 +9,7 @@ namespace cudalabs::matmul {
 
 // With `gold`, every element is compared, however large the product.
 Problem problem_of(Matrix a, Matrix b, std::vector<int32_t> gold = {}, size_t c_padding = 0,
-                   size_t misalignment = 0);
+                   size_t misalignment = 0, bool suits_cublas = true);
 
 // The floor: one product of bytes by cuBLAS, which has no product of int32. It gets the layout that
 // it is fastest with: `a` is m by k and `b_transposed` n by k, and the sides are multiples of 16.

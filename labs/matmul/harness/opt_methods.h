@@ -6,6 +6,7 @@
 
 namespace cudalabs::matmul {
 
+decltype(opt_matmul) always_in_registers;
 decltype(opt_matmul) always_mma;
 decltype(opt_matmul) always_wgmma;  // Without Hopper, this is always_mma.
 size_t digit_workspace_bytes(size_t m, size_t n, size_t k);

@@ -2,6 +2,7 @@
 #include "common/harness/variant_table.h"
 #include "matmul/harness/lab.h"
 #include "matmul/harness/opt_methods.h"
+#include "matmul/harness/thin_cases.h"
 #include "matmul/library/cpu_matmul.h"
 #include "matmul/ref_matmul.h"
 #include "matmul/tool/run.h"
@@ -49,14 +50,17 @@ Lab lab() {
       on_gpu("mma", RUNG(matmul_4_mma)),
       with_wgmma(on_gpu("wgmma", wgmma_or_mma, CUDA_ONLY(matmul_5_wgmma_workspace_bytes))),
       on_gpu(),
+      on_gpu("opt-registers", CUDA_ONLY(always_in_registers)),
       on_gpu("opt-mma", CUDA_ONLY(always_mma), CUDA_ONLY(digit_workspace_bytes)),
       with_wgmma(on_gpu("opt-wgmma", CUDA_ONLY(always_wgmma), CUDA_ONLY(digit_workspace_bytes))),
+      move_floor(),
       whole.variants.back(),
   };
   add_to_bench(whole, {"512-small", "512-full", "1024-full"}, {"ref", "cpu", "naive"});
   add_to_bench(whole,
                {"512-small", "512-full", "1024-full", "4096-small", "4096-full", "4097-full"},
                {"tiled", "register-tiles", "mma", "wgmma", "opt", "cublas-int8"});
+  std::ranges::move(thin_cases(), std::back_inserter(whole.cases));
   whole.tool = tool();
   return whole;
 }

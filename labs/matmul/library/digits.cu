@@ -4,6 +4,7 @@
 // patch needs. Afterwards, any patch that turns out to be short gets zeros for the rest.
 #include "matmul/library/digits.cuh"
 
+#include "matmul/library/load_or_zero.cuh"
 #include "matmul/library/schedule.cuh"
 
 namespace cudalabs::matmul {
@@ -59,16 +60,17 @@ __device__ void split_patch(const Product &product, const DigitPlanes &planes, u
       (IsB ? product.b : product.a) + patch.first_row * row_step + first_k * k_step;
   const auto rows_left = static_cast<int>((IsB ? product.n : product.m) - patch.first_row);
   const auto k_left = static_cast<int>(product.k - first_k);
+  const int32_t *mine = corner + row_of(0) * row_step + word_of(0) * k_step;
+  const size_t word_step = IsB ? threads / patch_rows * k_step : threads / row_words * row_step;
 
   uint32_t values[thread_words][4];
 #pragma unroll
-  for (unsigned i = 0; i < thread_words; ++i) {
+  for (unsigned i = 0; i < thread_words; ++i, mine += word_step) {
 #pragma unroll
     for (unsigned j = 0; j < 4; ++j) {
       const int row = row_of(i);
       const int k = word_of(i) + j * row_words;
-      values[i][j] =
-          row < rows_left && k < k_left ? __ldg(corner + row * row_step + k * k_step) : 0;
+      values[i][j] = load_or_zero(row < rows_left && k < k_left, mine + j * row_words * k_step);
     }
   }
   uint32_t all_bits = 0;

@@ -4,6 +4,7 @@
 // the one that it multiplies.
 #include <cuda_pipeline.h>
 
+#include "matmul/library/mma.cuh"
 #include "matmul/library/multiply.cuh"
 #include "matmul/library/schedule.cuh"
 
@@ -25,27 +26,6 @@ struct Stage {
   alignas(uint4) int8_t b[tile * slice_bytes];
 };
 
-// Adds 16 by 32 of A times 32 by 8 of B to the sums of two groups of rows. The sums wrap.
-__device__ void mma(uint32_t (&upper)[2], uint32_t (&lower)[2], uint2 a_upper, uint2 a_lower,
-                    uint2 b) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
-      "%9}, {%0, %1, %2, %3};"
-      : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])
-      : "r"(a_upper.x), "r"(a_lower.x), "r"(a_upper.y), "r"(a_lower.y), "r"(b.x), "r"(b.y));
-#else
-  const auto quarter = [](uint32_t (&sums)[2], uint32_t a_word, uint32_t b_word) {
-    asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+r"(sums[0]), "+r"(sums[1])
-        : "r"(a_word), "r"(b_word));
-  };
-  quarter(upper, a_upper.x, b.x);
-  quarter(lower, a_lower.x, b.x);
-  quarter(upper, a_upper.y, b.y);
-  quarter(lower, a_lower.y, b.y);
-#endif
-}
-
 // `a_row` and `b_row` are this lane's first rows. The order along K is free, so each lane simply
 // takes 32 bytes of its rows.
 __device__ void multiply_stage(const Stage &stage, unsigned a_row, unsigned b_row, Sums &sums) {
@@ -62,10 +42,10 @@ __device__ void multiply_stage(const Stage &stage, unsigned a_row, unsigned b_ro
     for (unsigned i = 0; i < groups; i += 2) {
 #pragma unroll
       for (unsigned j = 0; j < groups; ++j) {
-        mma(sums[i][j], sums[i + 1][j], {a[i].x, a[i].y}, {a[i + 1].x, a[i + 1].y},
-            {b[j].x, b[j].y});
-        mma(sums[i][j], sums[i + 1][j], {a[i].z, a[i].w}, {a[i + 1].z, a[i + 1].w},
-            {b[j].z, b[j].w});
+        mma<true>(sums[i][j], sums[i + 1][j], {a[i].x, a[i].y}, {a[i + 1].x, a[i + 1].y},
+                  {b[j].x, b[j].y});
+        mma<true>(sums[i][j], sums[i + 1][j], {a[i].z, a[i].w}, {a[i + 1].z, a[i + 1].w},
+                  {b[j].z, b[j].w});
       }
     }
   }

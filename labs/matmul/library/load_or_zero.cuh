@@ -1,0 +1,28 @@
+// Loads for tiles that may hang over a matrix's edge. With `?:` around each load, the compiler
+// works out every address afresh, which takes more instructions and registers than the product
+// itself.
+#pragma once
+
+#include <cstdint>
+
+namespace cudalabs::matmul {
+
+__device__ inline uint32_t load_or_zero(bool exists, const int32_t *value) {
+  uint32_t loaded = 0;
+  asm("{ .reg .pred exists; setp.ne.u32 exists, %2, 0; @exists ld.global.nc.u32 %0, [%1]; }"
+      : "+r"(loaded)
+      : "l"(value), "r"(uint32_t{exists}));
+  return loaded;
+}
+
+// The values are aligned to 16 bytes.
+__device__ inline uint4 load_four_or_zeros(bool exist, const int32_t *values) {
+  uint4 loaded{};
+  asm("{ .reg .pred exist; setp.ne.u32 exist, %5, 0;"
+      "  @exist ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+      : "+r"(loaded.x), "+r"(loaded.y), "+r"(loaded.z), "+r"(loaded.w)
+      : "l"(values), "r"(uint32_t{exist}));
+  return loaded;
+}
+
+}  // namespace cudalabs::matmul

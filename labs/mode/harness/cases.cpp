@@ -1,6 +1,6 @@
 // The inputs of `check` and `bench`. Each named one is a way that modes go wrong.
+#include "common/harness/distributions.h"
 #include "common/harness/seeded_blocks.h"
-#include "common/harness/zipf.h"
 #include "mode/harness/lab.h"
 #include "mode/library/sample_places.h"
 
@@ -8,6 +8,7 @@ namespace cudalabs::mode {
 namespace {
 
 constexpr size_t bench_size = size_t{1} << 28;
+constexpr uint32_t scatter = 2654435761U;
 
 using Draw = std::function<int32_t(Random &)>;
 using Source = std::function<Values(Random &)>;
@@ -36,8 +37,35 @@ Draw uniform(uint64_t range, uint32_t first = 0, uint32_t stride = 1) {
   return [=](Random &random) { return static_cast<int32_t>(first + random.below(range) * stride); };
 }
 
-int32_t zipf(Random &random) {
-  return static_cast<int32_t>(zipf_rank(1 << 24, random) * 2654435761U);
+int32_t zipf(Random &random) { return static_cast<int32_t>(zipf_rank(1 << 24, random) * scatter); }
+
+int32_t wide_normal(Random &random) { return static_cast<int32_t>(normal(random) * 1e6F); }
+
+template <class Order = std::less<>>
+Source in_order(const Source &source, Order order = {}) {
+  return [=](Random &random) {
+    Values values = source(random);
+    std::ranges::sort(values, order);
+    return values;
+  };
+}
+
+// Ascending, in runs of 16 but for one of 32.
+Values runs_of_16(Random &random) {
+  Values values(bench_size);
+  const size_t merged = 1 + random.below(bench_size / 16 - 1);
+#pragma omp parallel for
+  for (size_t i = 0; i < bench_size; ++i)
+    values[i] = static_cast<int32_t>(97 * (i / 16 - (i / 16 == merged ? 1 : 0)));
+  return values;
+}
+
+// Every sampled place has one of a few keys, and nearly every other place a key of its own.
+Values few_keys_in_sample(Random &random) {
+  Values values = draw_values(150'000, random, uniform(uint64_t{1} << 32));
+  for (unsigned i = 0; i < sample_size; ++i)
+    values[sample_place(i, values.size())] = uniform(500, 0, scatter)(random);
+  return values;
 }
 
 // The values of a group share their low 16 bits. Each group has 1 to 64 different ones.
@@ -87,11 +115,10 @@ Values many_strays(Random &random) {
   return values;
 }
 
-// With a hidden rival, this is the worst for opt_mode that we know. The favourite is counted in
-// vain. Each other key is a large group by itself, so its copies take turns at one counter, and the
-// groups' own counters all share a bank. Yet there are few runs for the peer.
+// The sample's favourite is not the mode. For a sort, each other key is a large group by itself, so
+// its copies take turns at one counter, and the groups' own counters all share a bank.
 int32_t false_favourite(Random &random) {
-  return random.below(128) == 0 ? 7 : static_cast<int32_t>(random.below(1024) * 64 * 2654435761U);
+  return random.below(128) == 0 ? 7 : static_cast<int32_t>(random.below(1024) * 64 * scatter);
 }
 
 }  // namespace
@@ -128,6 +155,13 @@ std::vector<Case> cases(decltype(ref_mode) *solve_huge) {
        from(hiding(1 << 29, 7'000, hiding(-1 << 29, 7'000, drawn(24'000, uniform(1)))))},
       {"hidden-majority", quick, from(hiding(1 << 30, 19'000, drawn(30'000, uniform(10))))},
       {"hidden-rival", quick, from(hiding(12'345, 3'000, drawn(30'000, zipf)))},
+      {"scattered-keys", quick, from(drawn(50'000, uniform(700, 0, scatter)))},
+      {"too-many-keys", quick, from(few_keys_in_sample)},
+      {"ascending", quick, from(in_order(drawn(20'003, uniform(3'000, 5, scatter))))},
+      {"descending", quick,
+       from(in_order(drawn(20'003, uniform(3'000, 5, scatter)), std::greater()))},
+      {"nearly-sorted", quick,
+       from(hiding(0, 2, in_order(drawn(60'000, uniform(9'000, 0, scatter)))))},
       {"three-kinds-of-group", quick, from(groups_of({3, 8'189, 8'193, 65'535, 65'536, 160'001}))},
       {"full-groups", full, from(groups_of({65'535, 65'535, 65'535, 65'535, 65'535}))},
       {"colliding-keys", full, from(drawn(1'000'000, uniform(60'000, 7, 1 << 16)))},
@@ -140,6 +174,10 @@ std::vector<Case> cases(decltype(ref_mode) *solve_huge) {
       {"full", huge, solved(drawn(bench_size, uniform(all_values)))},
       {"strays", huge, solved(many_strays)},
       {"hostile", huge, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
+      {"keys-1000", huge, solved(drawn(bench_size, uniform(1000, 0, scatter)))},
+      {"sorted", huge, solved(runs_of_16)},
+      {"normal", huge, solved(drawn(bench_size, wide_normal))},
+      {"short", huge, from(drawn(1 << 20, uniform(100)))},
       {counted_case, huge, from(drawn(1 << 18, uniform(1 << 10)))},
       {graded_case, huge, solved(drawn(bench_size / 2, uniform(1 << 20)))},
   };

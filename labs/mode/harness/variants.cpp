@@ -33,6 +33,7 @@ Lab lab() {
       on_gpu("longest-run", RUNG(mode_2_longest_run)),
       on_gpu("half-sort", RUNG(mode_3_half_sort)),
       on_gpu(),
+      on_gpu("opt-sampled", CUDA_ONLY(always_sample)),
       on_gpu("opt-half-sort", CUDA_ONLY(always_half_sort)),
       on_gpu("cub", CUDA_ONLY(cub_mode), CUDA_ONLY(runs_workspace_bytes)),
       whole.variants.back(),
@@ -40,6 +41,7 @@ Lab lab() {
   whole.cases = cases(cpu_mode);  // `check` compares that with the reference.
   add_to_bench(whole, {"range-10", "range-32k", "range-1m", "zipf", "full", "strays", "hostile"},
                {"thrust", "longest-run", "half-sort", "opt", "cub", "read"});
+  add_to_bench(whole, {"keys-1000", "sorted", "normal", "short"}, {"opt", "cub", "read"});
   whole.tool = tool();
   return whole;
 }

@@ -8,9 +8,9 @@ namespace cudalabs::mode {
 
 size_t sorting_bytes(size_t size);
 
-cudaError_t by_full_sort(const ModeCall &call);
+cudaError_t by_full_sort(ModeCall &call);
 
 // Sorts by the low 16 bits alone, and then counts (groups.cuh).
-cudaError_t by_half_sort(const ModeCall &call);
+cudaError_t by_half_sort(ModeCall &call);
 
 }  // namespace cudalabs::mode

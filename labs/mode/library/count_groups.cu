@@ -12,10 +12,18 @@ constexpr unsigned groups_a_tile = 8;
 constexpr unsigned window_values = 7 * 8192;  // Whole batches of loads, and too few to overflow.
 constexpr unsigned pairs = PairTable::pairs;
 
+__device__ uint32_t group_at(const Groups &groups, uint32_t position) {
+  uint32_t group = 0;
+  for (uint32_t step = group_count / 2; step != 0; step /= 2) {
+    if (groups.starts[group + step] <= position) group += step;
+  }
+  return group;
+}
+
 // A large group spans a multiple of 65,536, and the first such gives it its place for totals.
 struct Group {
   __device__ Group(const Groups &groups, uint32_t position)
-      : low_bits(groups.sorted[position] % group_count),
+      : low_bits(group_at(groups, position)),
         begin(groups.starts[low_bits]),
         end(groups.starts[low_bits + 1]) {}
 
@@ -39,10 +47,11 @@ __global__ void clear_totals(Groups groups, MethodResult *result) {
 // Leaves the table zero again.
 __device__ Score count_small_group(const Stretch &values, uint32_t group) {
   uint32_t best = 0;
-  values.for_each([&](uint32_t value) { best = max(best, PairTable::add(value, group)); });
+  values.for_each(
+      [&](uint32_t high, bool counts) { best = max(best, PairTable::add(high, counts)); });
   __syncthreads();
   if (values.is_in_registers()) {
-    values.for_each_in_registers([](uint32_t value) { PairTable::word_of(value) = 0; });
+    values.for_each_in_registers([](uint32_t high, bool) { PairTable::word_of(high) = 0; });
   } else {
     PairTable::clear();
   }
@@ -66,7 +75,7 @@ __global__ void __launch_bounds__(group_threads, 1)
                      __shfl_sync(all_lanes, end, i));
     };
 
-    Stretch next = start_loading(0);
+    Stretch next = queue.draw([&] { return start_loading(0); });
     queue.advance();
 #pragma unroll 2
     for (int i = 0; i < int{groups_a_tile}; ++i) {
@@ -117,7 +126,7 @@ __global__ void __launch_bounds__(group_threads, 1)
       if (!group.is_large()) return;
       const Stretch values(groups.sorted, max(begin, group.begin), min(end, group.end));
       __syncthreads();
-      values.for_each([&](uint32_t value) { PairTable::add(value, group.low_bits); });
+      values.for_each([](uint32_t high, bool counts) { PairTable::add(high, counts); });
       __syncthreads();
       score = max(score, flush_table(group.low_bits, group.totals(groups)));
     };
@@ -136,8 +145,7 @@ cudaError_t count_groups(const ModeCall &call, const Groups &groups) {
   clear_totals<<<ceil_div(groups.size, group_count), threads, 0, call.stream>>>(groups,
                                                                                 call.result);
   for (const auto kernel : {count_small_groups, count_large_groups}) {
-    RETURN_IF_FAILED(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                          PairTable::bytes));
+    RETURN_IF_FAILED(allow_shared_bytes(kernel, PairTable::bytes));
     kernel<<<multiprocessor_count(), group_threads, PairTable::bytes, call.stream>>>(groups,
                                                                                      call.result);
   }

@@ -12,10 +12,13 @@ namespace cudalabs::mode {
 namespace {
 
 constexpr unsigned digit_bits = 8;
-constexpr unsigned digits = 1 << digit_bits;  // A block that moves values has a thread for each.
+constexpr unsigned digits = 1 << digit_bits;
+constexpr unsigned move_threads = 1024;
 constexpr unsigned thread_values = 32;
-constexpr unsigned tile_values = digits * thread_values;
-constexpr unsigned copies = 8;  // Of a digit's counter, so that at most four lanes meet at one.
+constexpr unsigned tile_values = move_threads * thread_values;  // Long runs are quick to write.
+constexpr unsigned thread_counters = 8;
+// Of a digit's counter, so that few lanes meet at one.
+constexpr unsigned copies = move_threads * thread_counters / digits;
 constexpr unsigned scan_threads = 1024;
 
 constexpr size_t table_words = group_count + digits;
@@ -45,16 +48,18 @@ __global__ void __launch_bounds__(scan_threads) find_starts(Groups groups) {
 }
 
 // Moves each value to the cursor of its group's number >> Shift. A block first sorts its tile in
-// shared memory, so that it draws one place for each digit, and writes whole runs.
-template <unsigned Shift>
-__global__ void __launch_bounds__(digits, 4)
-    move_values(const uint32_t *from, uint32_t size, uint32_t *to, uint32_t *cursors) {
-  using Scan = cub::BlockScan<uint32_t, digits, cub::BLOCK_SCAN_WARP_SCANS>;
+// shared memory, so that it draws one place for each digit, and writes whole runs. Once a value is
+// in its group, its high half says all: so `To` may have only 16 bits.
+template <unsigned Shift, class To>
+__global__ void __launch_bounds__(move_threads, 1)
+    move_values(const uint32_t *from, uint32_t size, To *to, uint32_t *cursors) {
+  using Scan = cub::BlockScan<uint32_t, move_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage scan_storage;
   __shared__ alignas(uint4) uint32_t counters[digits][copies];
   __shared__ uint32_t distances[digits];  // From a run's place in the tile to its place in `to`.
-  __shared__ uint32_t staged[tile_values];
+  extern __shared__ uint32_t staged[];
   const auto key = [](uint32_t value) { return value % group_count >> Shift; };
+  const auto kept = [](uint32_t value) -> To { return value >> (32 - 8 * sizeof(To)); };
   const auto counter = [&](uint32_t value) {
     return &counters[key(value) % digits][threadIdx.x % copies];
   };
@@ -62,76 +67,81 @@ __global__ void __launch_bounds__(digits, 4)
   from += blockIdx.x * tile_values;
   const unsigned count = min(size - blockIdx.x * tile_values, tile_values);
   const auto move_one_by_one = [&] {
-    for (unsigned i = threadIdx.x; i < count; i += digits)
-      to[atomicAdd(&cursors[key(from[i])], 1)] = from[i];
+    for (unsigned i = threadIdx.x; i < count; i += move_threads)
+      to[atomicAdd(&cursors[key(from[i])], 1)] = kept(from[i]);
   };
   if (count < tile_values) return move_one_by_one();
   uint32_t values[thread_values];
 #pragma unroll
-  for (unsigned i = 0; i < thread_values; ++i) values[i] = __ldg(from + i * digits + threadIdx.x);
+  for (unsigned i = 0; i < thread_values; ++i)
+    values[i] = __ldg(from + i * move_threads + threadIdx.x);
   // In the second pass, up to 255 tiles straddle two digits of the first.
   const uint32_t first_key = key(from[0]) / digits * digits;
   if (key(from[tile_values - 1]) >= first_key + digits) return move_one_by_one();
 
-  uint32_t (&mine)[copies] = counters[threadIdx.x];
+  auto &mine = reinterpret_cast<uint32_t (*)[thread_counters]>(counters)[threadIdx.x];
   for (uint32_t &copy : mine) copy = 0;
   __syncthreads();
 #pragma unroll
   for (const uint32_t value : values) atomicAdd(counter(value), 1);
   __syncthreads();
 
+  // The threads that hold a digit's counters are neighbours, and the first of them draws its place.
+  constexpr unsigned digit_threads = copies / thread_counters;
+  const bool draws = threadIdx.x % digit_threads == 0;
   uint32_t run = 0;
   for (const uint32_t copy : mine) run += copy;
-  const uint32_t place = run == 0 ? 0 : atomicAdd(&cursors[first_key + threadIdx.x], run);
+  for (int step = 1; step < int{digit_threads}; step *= 2)
+    run += __shfl_xor_sync(all_lanes, run, step);
+  const unsigned digit = threadIdx.x / digit_threads;
+  const uint32_t place = draws && run != 0 ? atomicAdd(&cursors[first_key + digit], run) : 0;
   Scan(scan_storage).ExclusiveSum(mine, mine);
   const uint32_t place_in_tile = mine[0];
   __syncthreads();
 #pragma unroll
   for (const uint32_t value : values) staged[atomicAdd(counter(value), 1)] = value;
-  distances[threadIdx.x] = place - place_in_tile;
+  if (draws) distances[digit] = place - place_in_tile;
   __syncthreads();
 #pragma unroll 8
-  for (unsigned i = threadIdx.x; i < tile_values; i += digits)
-    to[i + distances[key(staged[i]) % digits]] = staged[i];
-}
-
-// Fills the last 16 bytes with values of a group that has no other value there.
-__global__ void pad(Groups groups) {
-  unsigned taken = 0;
-  for (uint32_t i = groups.size / 4 * 4; i < groups.size; ++i) taken |= 1 << groups.sorted[i] % 4;
-  for (size_t i = groups.size; i % 4 != 0; ++i)
-    groups.sorted[i] = __ffs(static_cast<int>(~taken)) - 1;
+  for (unsigned i = threadIdx.x; i < tile_values; i += move_threads)
+    to[i + distances[key(staged[i]) % digits]] = kept(staged[i]);
 }
 
 }  // namespace
 
 size_t Groups::bytes(size_t size) {
-  return (3 * table_words + 2 * array_words(size)) * sizeof(uint32_t);
+  return (3 * table_words + array_words(size) * 3 / 2) * sizeof(uint32_t);
 }
 
 Groups::Groups(const ModeCall &call)
     : size(call.size),
       starts(reinterpret_cast<uint32_t *>(call.scratch)),
       cursors(starts + table_words),
-      sorted(cursors + table_words),
-      spare(sorted + array_words(size)) {}
+      sorted(reinterpret_cast<uint16_t *>(cursors + table_words)),
+      spare(cursors + table_words + array_words(size) / 2) {}
 
 bool can_count_groups() { return fits_shared_table(group_count + reject_slots); }
 
 cudaError_t form_groups(const ModeCall &call, const Groups &groups) {
   const Tally sizes{group_count, groups.spare, nullptr};
   RETURN_IF_FAILED(cudaMemsetAsync(sizes.counts, 0, sizes.slots() * sizeof(uint32_t), call.stream));
-  RETURN_IF_FAILED(count_with_layout({call.values, nullptr, call.size, 1, call.size}, GroupBinner{},
-                                     NarrowTable(sizes.slots()), sizes, &call.result->tile_queue,
-                                     call.stream));
+  RETURN_IF_FAILED(count_with_table<NarrowTable>({call.values, nullptr, call.size, 1, call.size},
+                                                 GroupBinner{}, sizes, &call.result->tile_queue,
+                                                 call.stream));
   find_starts<<<group_count / scan_threads, scan_threads, 0, call.stream>>>(groups);
 
-  const unsigned tiles = ceil_div(call.size, tile_values);
-  move_values<digit_bits><<<tiles, digits, 0, call.stream>>>(call.values, groups.size, groups.spare,
-                                                             groups.cursors + group_count);
-  move_values<0>
-      <<<tiles, digits, 0, call.stream>>>(groups.spare, groups.size, groups.sorted, groups.cursors);
-  if (call.size % 4 != 0) pad<<<1, 1, 0, call.stream>>>(groups);
+  const auto move = [&](auto *kernel, const uint32_t *from, auto *to, uint32_t *cursors) {
+    constexpr size_t bytes = tile_values * sizeof(uint32_t);
+    RETURN_IF_FAILED(allow_shared_bytes(kernel, bytes));
+    kernel<<<ceil_div(call.size, tile_values), move_threads, bytes, call.stream>>>(
+        from, groups.size, to, cursors);
+    return cudaSuccess;
+  };
+  RETURN_IF_FAILED(move(move_values<digit_bits, uint32_t>, call.values, groups.spare,
+                        groups.cursors + group_count));
+  RETURN_IF_FAILED(move(move_values<0, uint16_t>, groups.spare, groups.sorted, groups.cursors));
+  if (const size_t padding = -call.size % 4; padding != 0)
+    RETURN_IF_FAILED(cudaMemsetAsync(groups.sorted + call.size, 0, 2 * padding, call.stream));
   return cudaGetLastError();
 }
 

@@ -19,7 +19,7 @@ struct Groups {
   uint32_t size;
   uint32_t *starts;   // Of each group, and then the end of the last.
   uint32_t *cursors;  // Where the next value goes: of each group, and then of each 256 groups.
-  uint32_t *sorted;   // The groups in order. Values of no group there fill its last 16 bytes.
+  uint16_t *sorted;   // The values' high halves, group by group, and zeros up to a multiple of 4.
   uint32_t *spare;    // Space for group_count more values than there are.
 };
 

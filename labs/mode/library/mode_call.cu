@@ -4,9 +4,7 @@ namespace cudalabs::mode {
 namespace {
 
 __global__ void unpack(const MethodResult *result, Score rival, Mode *mode) {
-  const Score best = max(result->best, rival);
-  mode->value = value_in(best);
-  mode->count = count_in(best);
+  write_mode(max(result->best, rival), mode);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ size_t opt_mode_workspace_bytes(size_t size);
 // is aligned to 16 bytes, and serves one call at a time. A random sample may change how the result
 // is found, but never the result.
 //
-// The work is queued on `stream`. The call SYNCHRONIZES `stream` a few times, since the data
+// The work is queued on `stream`. The call may SYNCHRONIZE `stream` a few times, since the data
 // decides what is launched next, so it cannot be captured in a graph. It does not wait for the
 // result itself. A null pointer, a size out of range or a short workspace returns
 // cudaErrorInvalidValue.

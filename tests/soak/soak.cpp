@@ -12,6 +12,8 @@
 #include "histogram/harness/lab.h"
 #include "matmul/harness/lab.h"
 #include "mode/harness/lab.h"
+#include "mode/harness/opt_methods.h"
+#include "mode_kinds.h"
 #include "search/harness/lab.h"
 
 namespace cudalabs {
@@ -60,6 +62,18 @@ bool soak(const char *name, const Variant &opt, const Maker &make, double usual_
   return failed == 0;
 }
 
+// Says how often, unless that part of the soak did not run.
+bool reached_every_method() {
+  const auto unused = std::count(mode::method_uses.begin(), mode::method_uses.end(), 0);
+  if (unused == std::ssize(mode::method_uses)) return true;
+  for (size_t i = 0; i < mode::method_names.size(); ++i) {
+    const int64_t uses = mode::method_uses[i];
+    std::cout << concat(uses == 0 ? "FAILED" : " ", " ", mode::method_names[i], ": ", uses,
+                        " calls\n");
+  }
+  return unused == 0;
+}
+
 }  // namespace
 }  // namespace cudalabs
 
@@ -78,14 +92,19 @@ int main(int argc, char **argv) try {
   };
   Lab general = histogram::lab();
   general.random_problem = histogram::random_general_problem;
+  Lab any_kind = mode::lab();
+  any_kind.random_problem = mode::random_problem_of_any_kind;
   const std::array passed = {
       try_lab("opt_2dhisto", histogram::lab(), 2e5),
       try_lab("gpu_histogram", general, 5e4),
       try_lab("opt_charcount", charcount::lab(), 2e5),
       try_lab("opt_search", search::lab(), 5e4),
       try_lab("opt_mode", mode::lab(), 5e4),
+      // opt_mode takes a sample only of inputs that would keep the reference too long.
+      try_lab("mode-methods", any_kind, 2e5, "opt-sampled") && reached_every_method(),
       try_lab("opt_matmul", matmul::lab(), 1e6),
       // opt_matmul calls these only on products that would keep the reference too long.
+      try_lab("registers", matmul::lab(), 1e6, "opt-registers"),
       try_lab("mma", matmul::lab(), 1e6, "opt-mma"),
       try_lab("wgmma", matmul::lab(), 1e6, "opt-wgmma"),
   };

@@ -79,7 +79,7 @@ For changing the project
   make test-counts  the simulator's counts against Nsight Compute's (needs a GPU)
   make test-grader  grade the wrong submissions and every rung (needs a GPU)
   make test-slurm   the grader against a one-node Slurm of its own (needs Debian and root)
-  make sweep        each kernel against its peer, from tiny to huge (needs a GPU of 64 GB)
+  make sweep        each kernel against CUB, CuPy and PyTorch, from tiny to huge (needs a GPU of 64 GB)
   make soak         100,000 random calls of each kernel against the reference (needs a GPU)
   make fuzz         libFuzzer on the file readers and on PTX, each for FUZZ_SECONDS (needs clang)
   make report       run every benchmark, and rewrite docs/performance.md and its charts

@@ -75,8 +75,16 @@ test-slurm: kit
 $(BUILD)/bin/sweep: $(call objects_in,tests/sweep) $(ALL_OBJECTS)
 	$(call link,$(CUBLAS) $(IMAGE_LIBS))
 
-$(BUILD)/bin/soak: $(call objects_of,tests/soak.cpp) $(ALL_OBJECTS)
+$(BUILD)/bin/soak: $(call objects_of,tests/soak/soak.cpp) $(ALL_OBJECTS)
 	$(call link,$(CUBLAS) $(IMAGE_LIBS))
 
-sweep soak: %: $(BUILD)/bin/%
+$(BUILD)/peers.so: $(call objects_of,tests/peers/calls.cpp) $(BUILD)/libcudalabs.a
+	$(call link,-shared -Wl$(comma)--exclude-libs$(comma)ALL)
+
+# Both halves run, even if the first finds a flaw. ARGS names subjects of the first alone.
+sweep: $(BUILD)/bin/sweep $(if $(NVCC),$(BUILD)/peers.so)
+	$< $(ARGS); status=$$?; \
+	  $(if $(ARGS),,$(PYTHON) -B tests/peers/sweep.py $(BUILD)/peers.so &&) exit $$status
+
+soak: $(BUILD)/bin/soak
 	$< $(ARGS)

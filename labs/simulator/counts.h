@@ -11,6 +11,7 @@ struct Counts {
   uint64_t launches = 0;
   uint64_t instructions = 0, idle_lanes = 0;  // Of warps, and their lanes that sat out.
   uint64_t global_requests = 0, sectors = 0;  // A sector is 32 aligned bytes.
+  uint64_t wide_loads = 0;                    // Global requests that read 16 bytes a lane.
   // A wavefront is one pass of the 32 banks. Conflicts are those that other addresses would save.
   uint64_t shared_requests = 0, wavefronts = 0, bank_conflicts = 0;
   // Of threads, and those that share their address with an earlier lane of their request.
@@ -30,6 +31,7 @@ constexpr CountField count_fields[] = {{"launches", &Counts::launches},
                                        {"idle_lanes", &Counts::idle_lanes},
                                        {"global_requests", &Counts::global_requests},
                                        {"sectors", &Counts::sectors},
+                                       {"wide_loads", &Counts::wide_loads},
                                        {"shared_requests", &Counts::shared_requests},
                                        {"wavefronts", &Counts::wavefronts},
                                        {"bank_conflicts", &Counts::bank_conflicts},

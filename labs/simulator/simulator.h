@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <exception>
 #include <vector>
 
 #include "common/errors.h"
@@ -14,11 +15,15 @@ namespace cudalabs::sim {
 struct Settings {
   int architecture = 80;  // Or 75.
   int sms = 4;
+  size_t memory_bytes = SIZE_MAX;  // It never has more than 4 GiB.
+  // For a program that does not know of take_fault. It is told what is stopping the work: stop.h.
+  void (*on_stop)(const std::exception_ptr &) = nullptr;
 };
 
 // For the rest of the process. Throws NoGpu in a build without nvcc.
 void start(const Settings &settings);
 bool is_running();
+Settings settings();
 
 // The same seed gives the launches that follow the same schedule.
 void set_seed(int64_t seed);
@@ -39,6 +44,12 @@ void require_all_work_on(cudaStream_t stream);
 
 // Of warps, so far. It is a measure of how long the simulator has worked, and the same in each run.
 uint64_t instructions_run();
+// Work stops once it has had this much more of either, and take_fault then throws TooLong.
+void allow(uint64_t instructions, double seconds);
+
+// Since this was last asked: the bytes that copies and kernels put where the host can read them,
+// less those that kernels then read again.
+uint64_t take_bytes_sent_to_host();
 
 // Counting is slower, and so is off until it is asked for.
 void start_counting();

@@ -1,4 +1,4 @@
-// The two ways in which the simulator stops a program's work on the GPU.
+// The ways in which the simulator stops a program's work on the GPU.
 #pragma once
 
 #include "common/errors.h"
@@ -15,6 +15,11 @@ struct Unsupported : SystemError {
   explicit Unsupported(const std::string &what)
       : SystemError("the simulator does not support ", what,
                     ". That is no fault of the program; try it on a GPU") {}
+};
+
+// The work has used up what sim::allow gave it.
+struct TooLong : SystemError {
+  TooLong() : SystemError("it takes the simulator too long") {}
 };
 
 }  // namespace cudalabs::sim

@@ -8,6 +8,7 @@ void start(const Settings &) {
   throw NoGpu("this program was built without nvcc, so it has no kernels; run `make toolkit`");
 }
 bool is_running() { return false; }
+Settings settings() { return {}; }
 void set_seed(int64_t) {}
 Fault take_fault() { return std::nullopt; }
 std::string suspicion() { return ""; }
@@ -15,6 +16,7 @@ void describe(const void *, const std::string &, bool) {}
 void make_uninitialized(void *, size_t, cudaStream_t) {}
 void require_all_work_on(cudaStream_t) {}
 uint64_t instructions_run() { return 0; }
+uint64_t take_bytes_sent_to_host() { return 0; }
 void start_counting() {}
 std::vector<LineCounts> stop_counting() { return {}; }
 

@@ -91,6 +91,7 @@ void Counter::add_request(const Warp &warp, const Access &asked, Use use) {
   if (space == Space::global) {
     ++counts.global_requests;
     counts.sectors += count_sectors(access, use);
+    counts.wide_loads += use == plain_read && access.bytes == 16 ? 1 : 0;
   } else if (space == Space::shared) {
     ++counts.shared_requests;
     count_wavefronts(warp.instruction(), access, use, counts);

@@ -56,6 +56,15 @@ void Launch::run() {
   if (counter != nullptr) counter->end_launch();
 }
 
+void Launch::stop_if_too_long() {
+  if (steps < next_look_at_allowance_ || race || undefined_use) return;
+  next_look_at_allowance_ = steps + 10'000;
+  if (gpu.earlier_steps + steps > gpu.last_allowed_step ||
+      std::chrono::steady_clock::now() > gpu.allowed_until) {
+    throw TooLong();
+  }
+}
+
 void Launch::schedule() {
   const uint64_t blocks = volume(shape.grid);
   uint64_t started = 0;
@@ -66,6 +75,7 @@ void Launch::schedule() {
     resident.back()->start(started++);
   }
   while (!resident.empty() && steps < deadline) {
+    stop_if_too_long();
     const uint64_t stalled = steps - last_progress_;
     if (stalled > steps_until_hang) fail_on_hang(resident);
     const bool hurries = stalled > steps_until_hurry && random.below(2) == 0;

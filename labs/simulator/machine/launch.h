@@ -1,12 +1,14 @@
 // One run of a kernel: its blocks start in order, and take turns as the seed has it.
 #pragma once
 
+#include <chrono>
 #include <set>
 
 #include "common/random.h"
 #include "simulator/checks/counter.h"
 #include "simulator/machine/block.h"
 #include "simulator/memory/device_memory.h"
+#include "simulator/memory/host_traffic.h"
 
 namespace cudalabs::sim {
 
@@ -31,6 +33,9 @@ struct Gpu {
   Random random{0};
   uint64_t steps = 0;  // Instructions of warps since the seed was set. They stand in for time.
   uint64_t earlier_steps = 0;
+  uint64_t last_allowed_step = UINT64_MAX;  // The earlier ones count too.
+  std::chrono::steady_clock::time_point allowed_until = decltype(allowed_until)::max();
+  HostTraffic host_traffic;
   std::optional<Counter> counter;
   std::string suspicion;           // What is no fault by itself, but may explain a wrong result.
   std::set<std::string> warnings;  // The lines that have had one.
@@ -42,7 +47,7 @@ class Launch {
          std::span<const std::byte> arguments);
   ~Launch();
 
-  // Throws ProgramFault or Unsupported.
+  // Throws ProgramFault, Unsupported or TooLong.
   void run();
 
   // A launch hangs if, for long, no thread ends and no further word of global memory is used.
@@ -75,8 +80,9 @@ class Launch {
 
  private:
   void schedule();
+  void stop_if_too_long();
 
-  uint64_t last_progress_ = steps;
+  uint64_t last_progress_ = steps, next_look_at_allowance_ = steps;
   std::vector<Region *> touched_;
 };
 

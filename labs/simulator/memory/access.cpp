@@ -119,6 +119,11 @@ Access locate(Warp &warp, const Addresses &addresses, Lanes lanes, unsigned byte
   }
   warp.path.last_access = warp.place_in_kernel();
   if (region->space == Space::global) warp.launch.touch(*region, access.offsets[first]);
+  if (window_of(start) == Window::host) {
+    HostTraffic &traffic = warp.launch.gpu.host_traffic;
+    if (use == plain_write) traffic.add(region, std::popcount(access.lanes) * bytes);
+    if (use == plain_read) traffic.take_back(*region, std::popcount(access.lanes) * bytes);
+  }
   if (warp.launch.counter != nullptr) warp.launch.counter->add_request(warp, access, use);
   return access;
 }

@@ -16,7 +16,7 @@ Region *DeviceMemory::allocate(size_t bytes) {
 }
 
 Region *DeviceMemory::allocate_on_host(size_t bytes) {
-  if (bytes > capacity) return nullptr;
+  if (bytes > total_bytes) return nullptr;
   auto region = std::make_unique<Region>("pinned or managed memory", Space::global, 0, bytes);
   region->address = reinterpret_cast<uintptr_t>(region->data());
   region->define(0, bytes);

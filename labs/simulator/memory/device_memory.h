@@ -17,7 +17,8 @@ class DeviceMemory {
   // of it counts as defined.
   Region *allocate_on_host(size_t bytes);
   void free(Region &region);
-  size_t free_bytes() const { return capacity - used_bytes_; }
+  size_t free_bytes() const { return total_bytes - used_bytes_; }
+  size_t total_bytes = capacity;
 
   // The region that an address is in or near, which may have been freed. Null if there is none.
   Region *find(uint64_t address);

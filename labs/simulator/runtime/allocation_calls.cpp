@@ -68,7 +68,7 @@ cudaError_t api::cudaFreeAsync(void *pointer, cudaStream_t stream) {
 
 cudaError_t api::cudaMemGetInfo(size_t *free, size_t *total) {
   *free = runtime().gpu.memory.free_bytes();
-  *total = DeviceMemory::capacity;
+  *total = runtime().gpu.memory.total_bytes;
   return cudaSuccess;
 }
 

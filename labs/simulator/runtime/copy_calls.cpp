@@ -37,6 +37,8 @@ struct Rows {
 };
 
 void copy_rows(const Rows &to, const Rows &from, size_t row_bytes, size_t rows) {
+  if (from.region != nullptr && !to.is_on_device())
+    runtime().gpu.host_traffic.add(to.region, rows * row_bytes);
   for (size_t row = 0; row < rows; ++row) {
     std::byte *target = to.data(row);
     const std::byte *source = from.data(row);

@@ -21,7 +21,7 @@ cudaDeviceProp properties_of(const Card &card) {
   gpu.sharedMemPerMultiprocessor = card.shared_bytes_an_sm();
   gpu.reservedSharedMemPerBlock = card.reserved_shared_bytes();
   gpu.regsPerBlock = gpu.regsPerMultiprocessor = 64 << 10;
-  gpu.totalGlobalMem = DeviceMemory::capacity;
+  gpu.totalGlobalMem = runtime().gpu.memory.total_bytes;
   gpu.totalConstMem = 64 << 10;
   gpu.memPitch = INT32_MAX;
   gpu.l2CacheSize = 4 << 20;
@@ -96,6 +96,12 @@ cudaError_t api::cudaRuntimeGetVersion(int *version) { return api::cudaDriverGet
 cudaError_t api::cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
 cudaError_t api::cudaDeviceSetLimit(cudaLimit, size_t) { return cudaSuccess; }
 cudaError_t api::cudaDeviceSetCacheConfig(cudaFuncCache) { return cudaSuccess; }
+cudaError_t api::cudaDeviceGetCacheConfig(cudaFuncCache *config) {
+  return *config = cudaFuncCachePreferNone, cudaSuccess;
+}
+
+// Programs call it as they end. It leaves their memory in place.
+cudaError_t api::cudaDeviceReset() { return api::cudaDeviceSynchronize(); }
 
 cudaError_t api::cudaPeekAtLastError() {
   return runtime().status() != cudaSuccess ? runtime().status() : Runtime::last_error;

@@ -29,6 +29,8 @@ cudaError_t Runtime::serve(const char *name, cudaError_t (*call)(const void *),
   } catch (const Refusal &refusal) {
     if (gpu.warnings.insert(name).second)
       std::fprintf(stderr, "warning: CUDA refuses a call of %s: %s\n", name, refusal.what());
+    if (gpu.suspicion.empty())
+      gpu.suspicion = concat("\n  CUDA refused a call of ", name, ": ", refusal.what());
     result = refusal.status;
   } catch (const std::exception &) {
     attempt([] { throw; });
@@ -41,11 +43,15 @@ cudaError_t Runtime::serve(const char *name, cudaError_t (*call)(const void *),
 void Runtime::attempt(const std::function<void()> &work) try {
   if (!stop_) work();
 } catch (const ProgramFault &fault) {
-  stop_ = std::make_exception_ptr(ProgramFault(fault.what() + gpu.suspicion));
-  stop_status_ = cudaErrorLaunchFailure;
+  stop(std::make_exception_ptr(ProgramFault(fault.what() + gpu.suspicion)), cudaErrorLaunchFailure);
 } catch (const std::exception &) {
-  stop_ = std::current_exception();
-  stop_status_ = cudaErrorNotSupported;
+  stop(std::current_exception(), cudaErrorNotSupported);
+}
+
+void Runtime::stop(const std::exception_ptr &cause, cudaError_t status) {
+  stop_ = cause;
+  stop_status_ = status;
+  if (card.on_stop != nullptr) card.on_stop(cause);
 }
 
 Fault Runtime::take_fault() try {
@@ -87,6 +93,7 @@ static void explain_crash(int /*signal*/, siginfo_t *cause, void * /*context*/) 
 
 void start(const Settings &settings) {
   runtime().card = {settings};
+  runtime().gpu.memory.total_bytes = std::min(settings.memory_bytes, DeviceMemory::capacity);
   Runtime::last_error = cudaSuccess;
   has_started = true;
   struct sigaction action{};
@@ -96,6 +103,7 @@ void start(const Settings &settings) {
 }
 
 bool is_running() { return has_started; }
+Settings settings() { return runtime().card; }
 
 void set_seed(int64_t seed) {
   const std::lock_guard lock(runtime().mutex);
@@ -138,6 +146,14 @@ void require_all_work_on(cudaStream_t stream) {
 }
 
 uint64_t instructions_run() { return runtime().gpu.earlier_steps + runtime().gpu.steps; }
+
+void allow(uint64_t instructions, double seconds) {
+  using namespace std::chrono;
+  runtime().gpu.last_allowed_step = instructions_run() + instructions;
+  runtime().gpu.allowed_until = steady_clock::now() + ceil<milliseconds>(seconds * 1s);
+}
+
+uint64_t take_bytes_sent_to_host() { return std::exchange(runtime().gpu.host_traffic, {}).bytes(); }
 
 void start_counting() { runtime().gpu.counter.emplace(); }
 

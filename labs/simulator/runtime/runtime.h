@@ -37,6 +37,8 @@ class Runtime {
   static thread_local cudaError_t last_error;
 
  private:
+  void stop(const std::exception_ptr &cause, cudaError_t status);
+
   std::exception_ptr stop_;
   cudaError_t stop_status_ = cudaSuccess;
 };

@@ -28,6 +28,14 @@ Maker repeated(size_t size) {
   return [=](Random &) { return problem(std::string(size, 'e')); };
 }
 
+// One count passes 2^32, and all the other bytes lie where a short index cannot reach.
+Problem past_32_bits(Random &random) {
+  const std::string end = random_text(1 << 20, random);
+  std::string text(4 * gibibyte + end.size(), 'e');
+  std::ranges::copy_backward(end, text.end());
+  return problem(std::move(text));
+}
+
 std::string each_byte_once() {
   std::string text(byte_values, '\0');
   std::iota(text.begin(), text.end(), 0);
@@ -47,11 +55,13 @@ std::vector<Case> cases() {
       {"misaligned", quick, uniform(100'003, 5)},
       {"past-16-bits", quick, repeated(2 * 65536 + 1)},
       {"many-tiles", quick, english(10'000'019, 9)},
-      {"text", huge, english(gibibyte)},
-      {"uniform", huge, uniform(gibibyte)},
-      {"constant", huge, repeated(gibibyte)},
-      {counted_case, huge, english(4 << 20)},
-      {graded_case, huge, uniform(gibibyte / 8)},
+      {"past-24-bits", full, repeated((1 << 24) + 3)},
+      {"text", timed, english(gibibyte)},
+      {"uniform", timed, uniform(gibibyte)},
+      {"constant", timed, repeated(gibibyte)},
+      {counted_case, timed, english(4 << 20)},
+      {graded_case, timed, uniform(gibibyte / 8)},
+      {"past-32-bits", huge, past_32_bits},
   };
 }
 

@@ -19,7 +19,6 @@ class JsonObject {
   const std::string &opening() const { return text_; }  // For a caller that streams more members.
   std::string text() const { return text_ + "}"; }
 
- private:
   template <class Value>
   static std::string text_of(const Value &value) {
     std::string text;
@@ -48,6 +47,7 @@ class JsonObject {
     }
   }
 
+ private:
   std::string text_ = "{";
 };
 

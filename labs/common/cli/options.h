@@ -18,6 +18,7 @@ struct Option {
   std::string name, value_name;  // A flag has no value.
   std::vector<Command> commands;
   std::string help;
+  char letter = 0;  // Of its short form.
 };
 
 // Throws BadInput, naming `what`, unless `text` is an integer from `low` to `high`.
@@ -45,7 +46,7 @@ struct Options {
       seed = integer_argument("the seed", arguments[0], INT64_MIN, INT64_MAX);
       if (arguments.size() > 1) throw BadInput("unexpected argument '", arguments[1], "'");
     }
-    for (const auto &[name, value_name, commands, help] : known) {
+    for (const auto &[name, value_name, commands, help, letter] : known) {
       if (has(name) && std::ranges::count(commands, command) == 0)
         throw BadInput("--", name, " does not apply to ", command_names[index], "; see --help");
     }
@@ -73,19 +74,23 @@ struct Options {
  private:
   void split_words(const std::vector<Option> &known, int argc, char **argv) {
     std::vector<option> table(known.size() + 1);
-    for (size_t i = 0; i < known.size(); ++i)
-      table[i] = {.name = known[i].name.c_str(), .has_arg = !known[i].value_name.empty()};
     // '-' keeps the words in order, and ':' leaves the messages to us. Each digit is a short option
     // with an optional tail, so that a negative number comes through whole.
-    const char *letters = "-:h0::1::2::3::4::5::6::7::8::9::";
+    std::string letters = "-:0::1::2::3::4::5::6::7::8::9::";
+    for (size_t i = 0; i < known.size(); ++i) {
+      table[i] = {.name = known[i].name.c_str(), .has_arg = !known[i].value_name.empty()};
+      if (known[i].letter != 0) letters += concat(known[i].letter, table[i].has_arg ? ":" : "");
+    }
     for (int at = 1, index = 0;; at = optind) {
-      const int kind = getopt_long(argc, argv, letters, table.data(), &index);
+      const int kind = getopt_long(argc, argv, letters.c_str(), table.data(), &index);
       if (kind == -1) break;
-      const std::string word = words[at], name = kind == 0 ? known[index].name : "help";
+      if (kind != 0) index = std::ranges::find(known, kind, &Option::letter) - known.begin();
+      const bool is_known = index < std::ssize(known);
+      const std::string word = words[at], name = is_known ? known[index].name : "";
       if (kind == ':') throw BadInput(word, " needs a value");
-      if (kind == 1 || std::isdigit(kind) != 0) {
+      if (kind == 1 || (std::isdigit(kind) != 0 && std::isdigit(word[1]) != 0)) {
         arguments.push_back(word);
-      } else if (word == "-h" || (kind == 0 && word.starts_with("--" + name))) {
+      } else if (is_known && (kind != 0 || word.starts_with("--" + name))) {
         values[name].emplace_back(optarg != nullptr ? optarg : "");
       } else {  // An abbreviation too, which a new option could make ambiguous.
         throw BadInput("unknown option '", word, "'; see --help");

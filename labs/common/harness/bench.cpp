@@ -41,7 +41,7 @@ static const Variant &floor_of(const Lab &lab, const Case &timed) {
 
 Exit bench(const Lab &lab, const Options &options) {
   const auto batches = options.integer("iterations", 1, 1'000'000);
-  const std::vector<Case> cases = lab.select_cases(options.all("case"), Size::huge);
+  const std::vector<Case> cases = lab.select_cases(options.all("case"), Size::timed);
   const auto [variants, backend, lacks_gpu] = select_variants(lab, options);
   const bool has_gpu = backend == Backend::cuda, text = !options.has("json");
   if (has_gpu && !lab.variants.back().is_built)

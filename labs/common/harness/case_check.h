@@ -13,19 +13,30 @@ struct CaseCheck {
   bool guarded = true;  // As in TrialPlan.
   Problem first = test_case.make_from(seed);
   Random random{seed, test_case.name + ", second call"};
-  Problem second = first.with_other_data(random);
+  Problem second = test_case.size == Size::huge ? first : first.with_other_data(random);
 
   Fault find_fault(const Variant &variant, std::unique_ptr<Machine> elsewhere = nullptr) const {
     const bool is_simulated = variant.backend == Backend::cuda && sim::is_running();
-    Fault fault = is_simulated ? simulate(seed, [&] { return try_simulated(variant); })
-                               : try_variant(variant, std::move(elsewhere));
+    if (!is_simulated) return described(variant, try_variant(variant, std::move(elsewhere)));
+    const auto steps = [&] { return try_simulated(variant, std::move(elsewhere)); };
+    return described(variant, simulate(seed, steps));
+  }
+
+  // Adds the case's name, and the command that shows the fault again.
+  Fault described(const Variant &variant, const Fault &fault) const {
     if (!fault) return fault;
+    const bool is_simulated = variant.backend == Backend::cuda && sim::is_running();
     return with_command(concat(variant.name, " on ", test_case.name, ": ", *fault),
                         concat(program, " check ", seed, " --variant ", variant.name, " --case ",
                                test_case.name, is_simulated ? simulator_options() : ""));
   }
 
   Fault try_variant(const Variant &variant, std::unique_ptr<Machine> elsewhere) const {
+    if (test_case.size == Size::huge) {
+      Trial trial(variant, first, {}, std::move(elsewhere));
+      trial.call();
+      return trial.find_fault();
+    }
     // More calls would take too long under compute-sanitizer, or on the CPU with a large case.
     const bool on_gpu = variant.backend == Backend::cuda;
     const bool is_thorough = guarded && (on_gpu || test_case.size == Size::quick);
@@ -35,8 +46,8 @@ struct CaseCheck {
   }
 
   // The simulator finds a race in any one call, and its streams always run late.
-  Fault try_simulated(const Variant &variant) const {
-    Trial trial(variant, first, {.output_copies = 2});
+  Fault try_simulated(const Variant &variant, std::unique_ptr<Machine> elsewhere) const {
+    Trial trial(variant, first, {.output_copies = 2}, std::move(elsewhere));
     if (Fault fault = try_new_data(trial, first.work < small_work)) return fault;
     return first.work < small_work ? try_late_stream(trial, 1) : std::nullopt;
   }

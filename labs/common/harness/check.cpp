@@ -1,11 +1,24 @@
 // The `check` command: every chosen variant on every chosen case.
-#include "common/harness/case_check.h"
+#include "common/harness/work_on_host.h"
 
 namespace cudalabs {
 
+static std::vector<Case> cases_to_check(const Lab &lab, const Options &options) {
+  const Size largest = options.has("huge")        ? Size::huge
+                       : options.has("sanitizer") ? Size::quick
+                                                  : Size::large;
+  if (largest == Size::huge && sim::is_running()) throw BadInput("--huge needs a real GPU");
+  std::vector<Case> cases = lab.select_cases(options.all("case"), largest);
+  if (sim::is_running() && largest == Size::large && !options.has("case")) {
+    const auto after_quick = std::ranges::find(cases, Size::full, &Case::size);
+    cases.insert(after_quick, find_named(lab.cases, counted_case, "case"));
+  }
+  return cases;
+}
+
 Exit check(const Lab &lab, const Options &options) {
   const bool guarded = !options.has("sanitizer"), json = options.has("json");
-  const auto cases = lab.select_cases(options.all("case"), guarded ? Size::full : Size::quick);
+  const std::vector<Case> cases = cases_to_check(lab, options);
   auto [variants, backend, lacks_gpu] = select_variants(lab, options);
   std::erase_if(variants, [](const Variant &each) { return each.is_floor; });
 
@@ -16,7 +29,8 @@ Exit check(const Lab &lab, const Options &options) {
   size_t too_large = 0;
   for (const Case &test_case : cases) {
     const CaseCheck checker{test_case, options.seed, options.words[0], guarded};
-    const bool is_large = !options.has("case") && test_case.size != Size::quick &&
+    const bool is_watched = sim::is_running() && test_case.name == counted_case;
+    const bool is_large = !options.has("case") && test_case.size != Size::quick && !is_watched &&
                           checker.first.work > lab.largest_simulated_case;
     for (size_t i = 0; i < variants.size(); ++i) {
       const Variant *variant = checker.first.variant_for(variants[i]);
@@ -29,7 +43,10 @@ Exit check(const Lab &lab, const Options &options) {
         can_run = false;
         ++too_large;
       }
-      const auto try_case = [&] { return checker.find_fault(*variant); };
+      const auto try_case = [&] {
+        return is_watched ? find_work_on_host(lab, checker, *variant)
+                          : checker.find_fault(*variant);
+      };
       const Fault fault = can_run ? budgets[i].spend_on(try_case) : std::nullopt;
       const Outcome outcome = !can_run ? skipped : fault ? failed : passed;
       for (const size_t row : {i, variants.size()}) ++counts[row][outcome];

@@ -13,6 +13,7 @@ struct Counted {
   std::string test_case, variant;
   std::vector<LineCounts> lines;
   Counts total;
+  size_t work = 0;
 };
 
 // The counts that a line can be blamed for.
@@ -25,11 +26,7 @@ constexpr sim::CountField costs[] = {{"sectors", &Counts::sectors},
 // Of one call, which must be right.
 Fault count_call(const Variant &variant, const Problem &problem, Counted &counted) {
   Trial trial(variant, problem);
-  trial.machine->wait();
-  sim::start_counting();
-  trial.call();
-  trial.machine->wait();
-  counted.lines = sim::stop_counting();
+  counted.lines = trial.call_and_count();
   for (const LineCounts &line : counted.lines) counted.total += line.counts;
   return trial.find_fault();
 }
@@ -43,7 +40,7 @@ void print_table(const std::vector<Counted> &rows) {
   std::printf(heading, "variant", "instructions", "sectors", "request", "wavefronts", "conflicts",
               "atomics", "atomics", "lanes", "barriers");
   std::string last_case;
-  for (const auto &[test_case, variant, lines, of] : rows) {
+  for (const auto &[test_case, variant, lines, of, work] : rows) {
     if (std::exchange(last_case, test_case) != test_case) std::printf("[%s]\n", test_case.c_str());
     std::printf("%-16s %12lu %9lu %9.1f %10lu %9lu %8lu %9lu %4.0f%% %8lu\n", variant.c_str(),
                 of.instructions, of.sectors, ratio(of.sectors, of.global_requests), of.wavefronts,
@@ -76,7 +73,7 @@ JsonObject as_json(const Counted &row) {
   for (const auto &[file, line, source, counts] : row.lines)
     lines.push_back(with_counts(JsonObject().add("file", file).add("line", line), counts));
   const JsonObject names = JsonObject().add("case", row.test_case).add("variant", row.variant);
-  return with_counts(names, row.total).add("lines", lines);
+  return with_counts(names, row.total).add("work", row.work).add("lines", lines);
 }
 
 }  // namespace
@@ -84,7 +81,7 @@ JsonObject as_json(const Counted &row) {
 Exit count(const Lab &lab, const Options &options) {
   const std::vector<std::string> by_default = {counted_case};
   const auto cases =
-      lab.select_cases(options.has("case") ? options.all("case") : by_default, Size::huge);
+      lab.select_cases(options.has("case") ? options.all("case") : by_default, Size::timed);
   const Variants variants = select_variants(lab, options).variants;
   Exit exit = Exit::ok;
   std::vector<Counted> rows;
@@ -93,7 +90,7 @@ Exit count(const Lab &lab, const Options &options) {
     for (const Variant &chosen : variants) {
       const Variant *variant = problem.variant_for(chosen);
       if (variant == nullptr || is_skipped_by_simulator(chosen)) continue;
-      Counted row{test_case.name, chosen.name};
+      Counted row{.test_case = test_case.name, .variant = chosen.name, .work = problem.work};
       const Fault fault =
           simulate(options.seed, [&] { return count_call(*variant, problem, row); });
       if (fault)

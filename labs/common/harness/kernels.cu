@@ -27,10 +27,12 @@ static __global__ void __launch_bounds__(threads)
   if (mix == 0x9e3779b9) *sink = mix;
 }
 
-// Idle blocks stay too, or the scheduler would send the other kernel's first blocks their way.
-static __global__ void __launch_bounds__(threads) cause_bank_conflicts(uint32_t busy_blocks) {
+// Idle blocks should stay too, or the scheduler sends the other kernel's first blocks their way.
+static __global__ void __launch_bounds__(threads)
+    cause_bank_conflicts(uint32_t busy_blocks, bool idle_blocks_stay) {
   __shared__ uint32_t one_bank[32][32];
   const bool is_busy = (busy_blocks >> blockIdx.x / 2 % 32 & 1) != 0;
+  if (!is_busy && !idle_blocks_stay) return;
   for (const long long start = clock64(); clock64() - start < 200'000;) {
     if (!is_busy) __nanosleep(1000);
     for (int i = 0; i < 8 && is_busy; ++i) atomicXor(&one_bank[threadIdx.x % 32][i], threadIdx.x);
@@ -51,9 +53,14 @@ cudaError_t read_floor(const void *data, size_t height, size_t row_bytes, size_t
 // For about 0.1 ms, slows down a random half of the SMs. On an idle GPU, block 0 starts first and
 // all blocks keep step, which hides most races between blocks.
 cudaError_t occupy_sms(cudaStream_t stream) {
-  int sms = 0;
+  int sms = 0, threads_an_sm = 0;
   cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0);
-  cause_bank_conflicts<<<sms, threads, 0, stream>>>(std::random_device()());
+  cudaDeviceGetAttribute(&threads_an_sm, cudaDevAttrMaxThreadsPerMultiProcessor, 0);
+  // On sm_75, a block of 1024 threads fits beside none of ours. It would wait and then run alone,
+  // so there every other call leaves half the SMs to it.
+  static unsigned calls = 0;
+  const bool idle_blocks_stay = threads_an_sm >= 1024 + int{threads} || ++calls % 2 == 0;
+  cause_bank_conflicts<<<sms, threads, 0, stream>>>(std::random_device()(), idle_blocks_stay);
   return cudaGetLastError();
 }
 

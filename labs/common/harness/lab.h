@@ -28,7 +28,9 @@ using Maker = std::function<Problem(Random &)>;
 enum class Size {
   quick,  // Part of every verdict, and small enough for the sanitizers.
   full,   // Part of `check`.
-  huge,   // Checked by `bench`, or by `check` when it is named.
+  large,  // So is this, but the simulator takes it only by name.
+  timed,  // Checked by `bench`, or by `check` when it is named.
+  huge,   // With counts or indexes past 2^31, for `check --huge`. It gets a single call.
 };
 
 struct Case {
@@ -42,6 +44,8 @@ struct Case {
     return make(random);
   }
 };
+// Cut into tiles of up to 32, a side this long has more of them than gridDim.y can be.
+constexpr size_t past_grid_limit = 32 * 65536 + 77;
 // The case that the grader times. It is large, and differs from seed to seed in its data alone.
 constexpr const char *graded_case = "graded";
 // The one that `bench` takes on the simulator. It is a small one of the same kind.
@@ -60,12 +64,15 @@ struct Lab {
   Tool tool = {};
 
   // Those that are `named`, or else the lab's own and 40 random ones, up to the `largest` size.
+  // The huge ones go by themselves.
   std::vector<Case> select_cases(const std::vector<std::string> &named, Size largest) const {
     std::vector<Case> all = cases, chosen(named.size());
     for (int i = 1; i <= 40; ++i)
       all.push_back({concat("random-", i), i <= 4 ? Size::quick : Size::full, random_problem});
     for (size_t i = 0; i < named.size(); ++i) chosen[i] = find_named(all, named[i], "case");
     std::erase_if(all, [&](const Case &each) { return each.size > largest; });
+    if (largest == Size::huge)
+      std::erase_if(all, [](auto &each) { return each.size < Size::huge; });
     return named.empty() ? all : chosen;
   }
 };

@@ -1,4 +1,5 @@
 // The options that every lab has, --help, and the choice of a command.
+#include <fcntl.h>
 #include <omp.h>
 
 #include <csignal>
@@ -19,8 +20,9 @@ static std::vector<Option> common_options() {
           {"sim-arch", "75|80", every, "the simulated card's architecture (default: 80)"},
           {"sim-sms", "N", every, "its multiprocessors (default: 4)"},
           {"json", "", every, "print one JSON object and nothing else"},
-          {"help", "", every, "print this help; after a command, that command's"},
+          {"help", "", every, "print this help; after a command, that command's", 'h'},
           {"version", "", every, "print the version"},
+          {"huge", "", {check}, "the huge cases alone, with counts and indexes past 2^31"},
           {"sanitizer", "", {check}, "quick cases in unguarded buffers, for compute-sanitizer"}};
 }
 
@@ -40,8 +42,8 @@ static Exit print_help(const Lab &lab, Command command) {
   for (int i = 0; i < (lab.tool.run != nullptr ? 4 : 3); ++i)
     line({Command{i}}, lab.name + " " + usages[i][0], usages[i][1]);
   std::cout << "\nOptions:\n";
-  for (const auto &[name, value, of, help] : lab.options)
-    line(of, concat("--", name, " ", value), help);
+  for (const auto &[name, value, of, help, letter] : lab.options)
+    line(of, concat(letter != 0 ? concat("-", letter, ", ") : "", "--", name, " ", value), help);
   std::cout << "\nExample:\n  " << lab.name << " " << examples[static_cast<int>(command)];
   std::cout << "\n\nVariants: " << names_of(lab.variants);
   if (command != Command::run) std::cout << "\nCases: " << names_of(lab.cases);
@@ -78,9 +80,7 @@ static Exit run_command(const Lab &lab, RunCommand *classic_run, const Options &
   return command == Command::bench ? bench(lab, options) : classic_run(lab, options);
 }
 
-int lab_main(Lab lab, RunCommand *classic_run, int argc, char **argv) {
-  std::signal(SIGPIPE, SIG_DFL);  // `| head` ends the program quietly.
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that outgrows its quota is a failed write.
+static int run_and_report(Lab lab, RunCommand *classic_run, int argc, char **argv) {
   std::ranges::copy(common_options(), std::inserter(lab.options, lab.options.begin()));
   std::ranges::copy(lab.tool.options, std::back_inserter(lab.options));
   try {
@@ -95,6 +95,24 @@ int lab_main(Lab lab, RunCommand *classic_run, int argc, char **argv) {
     std::fputc('\n', stderr);
     return static_cast<int>(ours != nullptr ? ours->exit : Exit::system_error);
   }
+}
+
+int lab_main(Lab lab, RunCommand *classic_run, int argc, char **argv) {
+  std::signal(SIGPIPE, SIG_DFL);  // `| head` ends the program quietly.
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that outgrows its quota is a failed write.
+  // No file may take a closed stream's place. Opened the wrong way round, its use still fails.
+  for (int stream = 0; stream < 3; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == 0 ? O_WRONLY : O_RDONLY);
+  }
+  static bool is_over = false;  // Before that, an exit(1) is OpenMP's, when it gets no thread.
+  on_exit(
+      [](int code, void *) {
+        if (code == 1 && !is_over) std::fflush(stdout), _exit(3);
+      },
+      nullptr);
+  const int code = run_and_report(std::move(lab), classic_run, argc, argv);
+  is_over = true;
+  return code;
 }
 
 }  // namespace cudalabs

@@ -22,7 +22,7 @@ inline void start_simulator(const Options &options) {
 // What a command needs to run on the same simulated card again.
 inline std::string simulator_options() {
   const sim::Settings usual;
-  const int architecture = gpu_architecture(), sms = gpu_attribute(cudaDevAttrMultiProcessorCount);
+  const int architecture = sim::settings().architecture, sms = sim::settings().sms;
   return " --backend sim" +
          (architecture != usual.architecture ? concat(" --sim-arch ", architecture) : "") +
          (sms != usual.sms ? concat(" --sim-sms ", sms) : "");

@@ -97,6 +97,14 @@ class Trial {
       if (status != cudaSuccess || is_simulated_) check_call(status, "running " + variant_.name);
     }
   }
+  // One call, on the simulator.
+  std::vector<sim::LineCounts> call_and_count() {
+    machine->wait();
+    sim::start_counting();
+    call();
+    machine->wait();
+    return sim::stop_counting();
+  }
   // Queues a copy of the last call's output, which then counts as one more call's.
   void copy_last_output() {
     const Buffer &last = output_of(calls_ - 1);

@@ -70,6 +70,25 @@ uint32_t last_bin_late(Random &random, size_t i) {
   return i + 1 < 70'000'000 ? random.below(bin_count - 1) : bin_count - 1;
 }
 
+// Of 2^22 IDs, some 60 occur 65,536 times or a little more, and are spread evenly. Clamping each
+// block's count then takes nothing off, and a total of 16 bits wraps to below 255.
+uint32_t thinly_past_16_bits(Random & /*random*/, size_t i) {
+  uint32_t id = 0;
+  for (size_t rank = i * 2654435761U % (1 << 22); rank >= 65536 + 64 * id; ++id)
+    rank -= 65536 + 64 * id;
+  return id % bin_count;
+}
+
+// Bin 0 gets `count` and 100 more. Only the last row has other IDs, so a short index misses them.
+Maker zeros_past(size_t count) {
+  return [=](Random &random) {
+    const Grid grid{count / 65536 + 1, 65536, 65536};
+    for (uint32_t &id : grid.row(grid.height - 1).subspan(100))
+      id = 1 + random.below(bin_count - 1);
+    return problem_of(grid);
+  };
+}
+
 }  // namespace
 
 Grid revealing_lost_counts(Grid grid, Random &random) {
@@ -102,19 +121,25 @@ std::vector<Case> cases() {
       {"no-padding", quick, revealing(301, 299, 299, 2)},
       {"one-column", quick, revealing(70001, 1, 3)},
       {"hidden-counts", quick, revealing(700, width, pitch)},
+      {"wraps-after-clamp", full, drawn(1024, 4096, thinly_past_16_bits)},
+      {"tall", full, revealing(past_grid_limit, 1, 1)},
+      {"wide", full, revealing(1, past_grid_limit, past_grid_limit)},
+      {"roll-over-24-bits", full, constant(4096, 4096, 5)},
       {"hidden-counts-large", full, revealing(height, width, pitch)},
-      {"classic", full, classic_walk(1)},
-      {"uniform", full, drawn(height, width, last_bin_late)},
-      {"constant", full, constant(height, width, bin_count / 2)},
-      {"one-bank", full, drawn(height, width, multiple_of_32)},
-      {"classic-1g", huge, classic_walk(16)},
-      {"full-but-one", full, drawn(7000, 10'000, last_bin_late)},
-      {"all-saturate", full, drawn(7000, 10'000, any_bin)},
-      {"all-saturate-1g", huge, full_from_any_row},
-      {"misaligned-large", huge, revealing(height, 3983, 4097, 1)},
-      {counted_case, huge,
+      {"classic", large, classic_walk(1)},
+      {"uniform", large, drawn(height, width, last_bin_late)},
+      {"constant", large, constant(height, width, bin_count / 2)},
+      {"one-bank", large, drawn(height, width, multiple_of_32)},
+      {"classic-1g", timed, classic_walk(16)},
+      {"full-but-one", large, drawn(7000, 10'000, last_bin_late)},
+      {"all-saturate", large, drawn(7000, 10'000, any_bin)},
+      {"all-saturate-1g", timed, full_from_any_row},
+      {"misaligned-large", timed, revealing(height, 3983, 4097, 1)},
+      {counted_case, timed,
        [](Random &) { return problem_of(classic_input(INPUT_HEIGHT / 8, INPUT_WIDTH, 0)); }},
-      {graded_case, huge, classic_walk(1, /*any_seed=*/true)},
+      {graded_case, timed, classic_walk(1, /*any_seed=*/true)},
+      {"past-31-bits", huge, zeros_past(size_t{1} << 31)},
+      {"past-32-bits", huge, zeros_past(size_t{1} << 32)},
   };
 }
 

@@ -16,8 +16,12 @@ static std::string diagnosis(const Grid &grid, std::span<const uint8_t> bins) {
   };
   const auto fits = [&](auto... how) { return std::ranges::equal(bins, counts(how...)); };
   const size_t width = grid.width, size = grid.height * width;
-  if (fits(width, size, 1 << 8) || fits(width, size, 1 << 16))
+  if (size > 1 << 28) return "";  // Each guess counts the input again.
+  if (fits(width, size, 1 << 8) || fits(width, size, 1 << 16) || fits(width, size, 1 << 24))
     return ": a counter rolled over, where it should have stopped at 255";
+  if (fits(width, 0))
+    return concat(": nothing was counted",
+                  size < 1024 ? ", and so short an input is all tail" : "");
   const std::vector<uint64_t> gold = counts(width, size);
   if (!std::equal(bins.begin() + 1, bins.end(), gold.begin() + 1, std::less_equal())) return "";
   if (bins[0] > gold[0]) {
@@ -28,8 +32,7 @@ static std::string diagnosis(const Grid &grid, std::span<const uint8_t> bins) {
     if (fits(width - width % step, size) || fits(width, size - size % step))
       return ": a tail was probably lost, the last IDs that do not fill a whole vector or block";
   }
-  return ": counts were lost. Is every addition atomic? Is a barrier missing? Are counters that "
-         "blocks share cleared before the counting kernel starts, not inside it?";
+  return ": counts were lost";  // If a race lost them, the simulator names its lines.
 }
 
 Problem problem_of(const Grid &grid, std::vector<uint8_t> gold_bins, size_t first_column) {

@@ -46,10 +46,10 @@ std::vector<Case> general_benchmarks() {
   using enum SampleType;
   std::vector<Case> cases;
   const auto add_with_peer = [&](const std::string &name, const Maker &make) {
-    cases.push_back({name, Size::huge, make, {"opt", "cub", "read"}});
+    cases.push_back({name, Size::timed, make, {"opt", "cub", "read"}});
   };
   const auto add = [&](const std::string &name, const Maker &make) {
-    cases.push_back({name, Size::huge, make, {"opt", "read"}});
+    cases.push_back({name, Size::timed, make, {"opt", "read"}});
   };
   const auto ids = [](uint32_t bins) {
     return GeneralSpec{.binning = line(bins, true), .width = gigabyte / 4};

@@ -40,8 +40,9 @@ GeneralSpec random_spec(Random &random) {
   const auto axis = [&](unsigned max_bits) {
     const double low = nearest_float(random.between(-300, 100) / 7.0);
     const double high = nearest_float(low + 20 + random.below(1000) / 3.0);
-    return Axis{1 + random.below(1U << random.between(1, max_bits)), low, high,
-                spec.type == f32 && random.below(2) == 0};
+    const uint32_t bins = 1 + random.below(1U << random.between(1, max_bits));
+    if (!is_real(spec.type)) return Axis{bins};
+    return Axis{bins, low, high, spec.type == f32 && random.below(2) == 0};
   };
   spec.binning.columns = axis(is_2d ? 10 : 19);
   if (is_2d) spec.binning.rows = axis(10);

@@ -40,6 +40,12 @@ Fill with_outlier(int32_t outlier) {
   };
 }
 
+// Gigabytes of padding would take long to fill.
+void without_padding(Matrix &matrix, Random &random) {
+  for (size_t i = 0; i < matrix.rows * matrix.columns; ++i)
+    matrix.at(i / matrix.columns, i % matrix.columns) = static_cast<int32_t>(random.next());
+}
+
 Case digit_boundary(int32_t value) {
   return {concat("boundary", value < 0 ? "-minus-" : "-", std::abs(int64_t{value})), Size::quick,
           filled({129, 65, 129}, with_outlier(value), with_outlier(value))};
@@ -75,15 +81,21 @@ std::vector<Case> cases() {
       {"shared-k", quick, drawn({70, 33, 2100, 1})},
       {"long-k-outlier", full, filled({65, 5, 22'000}, with_outlier(1 << 20), with_outlier(-300))},
       {"long-k-wraps", full, drawn({3, 2, 140'000}, {-128, -128})},
+      {"tall", full, drawn({past_grid_limit, 1, 1})},
+      {"wide", full, drawn({1, past_grid_limit, 1})},
+      {"taller", full, drawn({4 * past_grid_limit, 1, 1})},
       {"many-tiles", full, drawn({2305, 2049, 129})},
       {"512-small", full, square(512, small_values)},
       {"512-full", full, square(512, any_value)},
-      {"1024-full", huge, square(1024, any_value)},
-      {"4096-small", huge, square(4096, small_values)},
-      {"4096-full", huge, square(4096, any_value)},
-      {"4097-full", huge, square(4097, any_value)},
-      {counted_case, huge, square(256, any_value)},
-      {graded_case, huge, square(2048, any_value)},
+      {"1024-full", timed, square(1024, any_value)},
+      {"4096-small", timed, square(4096, small_values)},
+      {"4096-full", timed, square(4096, any_value)},
+      {"4097-full", timed, square(4097, any_value)},
+      {counted_case, timed, square(256, any_value)},
+      {graded_case, timed, square(2048, any_value)},
+      {"a-and-c-past-31-bits", huge,
+       filled({2050, 3, 3, 1 << 20}, without_padding, without_padding)},
+      {"b-past-32-bits", huge, filled({3, 3, 4100, 1 << 20}, without_padding, without_padding)},
   };
 }
 

@@ -49,7 +49,8 @@ Problem problem_of(Matrix a, Matrix b, std::vector<int32_t> gold, size_t c_paddi
       if (std::ranges::count(gap, std::byte{poison}) != std::ssize(gap))
         return concat("the padding after row ", row, " of C was written");
     }
-    return data->gold.empty() ? verify_product(p) : compare_every_element(p, data->gold.data());
+    return data->gold.empty() ? verify_product(p)
+                              : compare_every_element(p, data->gold.data(), p.ldc);
   };
   // Each matrix gets its own range, so that a second call seldom has as many digits as the first.
   const auto with_other_data = [=](Random &random) {

@@ -40,7 +40,7 @@ Case thin(const char *name, size_t m, size_t n, size_t k, ValueRange range = any
     cpu_matmul(product_of(a, b, gold.data()));
     return problem_of(std::move(a), std::move(b), std::move(gold), 0, 0, /*suits_cublas=*/false);
   };
-  return {name, Size::huge, make, {"opt", "move"}};
+  return {name, Size::timed, make, {"opt", "move"}};
 }
 
 }  // namespace

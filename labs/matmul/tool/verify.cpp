@@ -40,11 +40,12 @@ Fault check_element(const Product &p, size_t row, size_t column) {
 
 }  // namespace
 
-Fault compare_every_element(const Product &claimed, const int32_t *gold) {
+Fault compare_every_element(const Product &claimed, const int32_t *gold, size_t gold_pitch) {
   for (size_t row = 0; row < claimed.m; ++row) {
     for (size_t column = 0; column < claimed.n; ++column) {
-      const size_t at = row * claimed.ldc + column;
-      if (Fault fault = wrong_element(row, column, claimed.c[at], gold[at])) return fault;
+      const int32_t is = claimed.c[row * claimed.ldc + column];
+      if (Fault fault = wrong_element(row, column, is, gold[row * gold_pitch + column]))
+        return fault;
     }
   }
   return std::nullopt;
@@ -74,11 +75,12 @@ Fault check_by_sampling(const Product &claimed) {
 
 Fault verify_product(const Product &claimed) {
   if (1.0 * claimed.m * claimed.n * claimed.k > 5e7) return check_by_sampling(claimed);
-  std::vector<int32_t> gold(claimed.m * claimed.ldc);
+  std::vector<int32_t> gold(claimed.m * claimed.n);
   Product exact = claimed;
   exact.c = gold.data();
+  exact.ldc = claimed.n;
   ref_matmul(exact);
-  return compare_every_element(claimed, gold.data());
+  return compare_every_element(claimed, gold.data(), claimed.n);
 }
 
 }  // namespace cudalabs::matmul

@@ -7,8 +7,7 @@
 namespace cudalabs::matmul {
 
 // Names the first element of `claimed` that is not what the reference gives.
-// `gold` is laid out as C is.
-Fault compare_every_element(const Product &claimed, const int32_t *gold);
+Fault compare_every_element(const Product &claimed, const int32_t *gold, size_t gold_pitch);
 
 // The same without the reference's full cost: time in proportion to the matrices' sizes. A wrong
 // product passes with a chance of at most 2^-32.

@@ -121,6 +121,16 @@ int32_t false_favourite(Random &random) {
   return random.below(128) == 0 ? 7 : static_cast<int32_t>(random.below(1024) * 64 * scatter);
 }
 
+// One value occurs three times more than `count`, and 1000 others lie evenly among its copies.
+Maker count_past(size_t count) {
+  return [=](Random &random) {
+    const auto common = static_cast<int32_t>(random.below(1 << 30));
+    Values values(count + 1003, common);
+    for (int32_t i = 0; i < 1000; ++i) values[count / 1000 * i] = -1 - i;
+    return problem_of(std::move(values), Mode{common, count + 3});
+  };
+}
+
 }  // namespace
 
 Values draw_values(size_t size, Random &random, const Draw &draw) {
@@ -137,10 +147,10 @@ Values close_counts(size_t size, Random &random) {
   return drawn(size, uniform(keys, random.next(), stride))(random);
 }
 
-std::vector<Case> cases(decltype(ref_mode) *solve_huge) {
+std::vector<Case> cases(decltype(ref_mode) *solve_timed) {
   using enum Size;
   constexpr uint64_t all_values = uint64_t{1} << 32;
-  const auto solved = std::bind_front(solved_by, solve_huge);
+  const auto solved = std::bind_front(solved_by, solve_timed);
   return {
       {"one-value", quick, from(fixed({-7}))},
       {"ties", quick, from(fixed({1, 2, 3, 3, 2}))},
@@ -167,19 +177,21 @@ std::vector<Case> cases(decltype(ref_mode) *solve_huge) {
       {"colliding-keys", full, from(drawn(1'000'000, uniform(60'000, 7, 1 << 16)))},
       {"random-groups", full, from(random_groups)},
       {"small-groups", full, from(drawn(2'000'000, uniform(all_values)))},
-      {"range-10", huge, solved(drawn(bench_size, uniform(10)))},
-      {"range-32k", huge, solved(drawn(bench_size, uniform(1 << 15)))},
-      {"range-1m", huge, solved(drawn(bench_size, uniform(1 << 20)))},
-      {"zipf", huge, solved(drawn(bench_size, zipf))},
-      {"full", huge, solved(drawn(bench_size, uniform(all_values)))},
-      {"strays", huge, solved(many_strays)},
-      {"hostile", huge, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
-      {"keys-1000", huge, solved(drawn(bench_size, uniform(1000, 0, scatter)))},
-      {"sorted", huge, solved(runs_of_16)},
-      {"normal", huge, solved(drawn(bench_size, wide_normal))},
-      {"short", huge, from(drawn(1 << 20, uniform(100)))},
-      {counted_case, huge, from(drawn(1 << 18, uniform(1 << 10)))},
-      {graded_case, huge, solved(drawn(bench_size / 2, uniform(1 << 20)))},
+      {"past-24-bits", large, count_past(1 << 24)},
+      {"range-10", timed, solved(drawn(bench_size, uniform(10)))},
+      {"range-32k", timed, solved(drawn(bench_size, uniform(1 << 15)))},
+      {"range-1m", timed, solved(drawn(bench_size, uniform(1 << 20)))},
+      {"zipf", timed, solved(drawn(bench_size, zipf))},
+      {"full", timed, solved(drawn(bench_size, uniform(all_values)))},
+      {"strays", timed, solved(many_strays)},
+      {"hostile", timed, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
+      {"keys-1000", timed, solved(drawn(bench_size, uniform(1000, 0, scatter)))},
+      {"sorted", timed, solved(runs_of_16)},
+      {"normal", timed, solved(drawn(bench_size, wide_normal))},
+      {"short", timed, from(drawn(1 << 20, uniform(100)))},
+      {counted_case, timed, from(drawn(1 << 18, uniform(1 << 10)))},
+      {graded_case, timed, solved(drawn(bench_size / 2, uniform(1 << 20)))},
+      {"past-31-bits", huge, count_past(size_t{1} << 31)},
   };
 }
 

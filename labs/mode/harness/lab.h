@@ -16,8 +16,9 @@ Values close_counts(size_t size, Random &random);
 // Without `gold`, it calls the reference.
 Problem problem_of(Values values, std::optional<Mode> gold = {}, size_t misalignment = 0);
 
-// `solve_huge` gives the answers of the huge cases, each of which takes the reference many seconds.
-std::vector<Case> cases(decltype(ref_mode) *solve_huge);
+// `solve_timed` gives the answers of the timed cases, each of which takes the reference many
+// seconds.
+std::vector<Case> cases(decltype(ref_mode) *solve_timed);
 Problem random_problem(Random &random);
 Lab exercise();  // What a handout has: `opt`, the floor and the cases.
 Lab lab();       // The exercise, with every other variant and with `run`.

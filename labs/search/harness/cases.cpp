@@ -75,10 +75,19 @@ Maker rare_middle(bool is_whole, size_t misalignment) {
 Problem graded(Random &random) { return problem(english_text(gibibyte / 8, random), "question"); }
 
 // The reference would take hours on these, but their answers are plain. No offsets are kept.
-Maker in_all_a(const std::string &keyword, uint64_t total) {
+Maker in_all_a(const std::string &keyword, uint64_t total, size_t size = gibibyte) {
   return [=](Random &) {
-    return problem_of(TextBlock(letters(gibibyte)), {TextBlock(keyword)}, 0, Answer{total, {}});
+    return problem_of(TextBlock(letters(size)), {TextBlock(keyword)}, 0, Answer{total, {}});
   };
+}
+
+Problem offsets_past_32_bits(Random &random) {
+  std::string text = letters(4 * gibibyte + 9'999);
+  for (const size_t bound : {2 * gibibyte, 4 * gibibyte}) {
+    for (const size_t at : {bound - 3, bound + 9 + random.below(9'000)})
+      text.replace(at, 6, "needle");
+  }
+  return problem(std::move(text), "needle");
 }
 
 }  // namespace
@@ -88,11 +97,11 @@ void plant(std::string &text, std::string_view keyword, size_t count, Random &ra
     text.replace(random.below(text.size() - keyword.size() + 1), keyword.size(), keyword);
 }
 
-std::vector<Case> cases(decltype(ref_search) *solve_huge) {
+std::vector<Case> cases(decltype(ref_search) *solve_timed) {
   using enum Size;
   using namespace std::string_literals;
   const auto in = [=](auto make_text, const char *keyword) {
-    return solved_by(solve_huge, make_text, keyword);
+    return solved_by(solve_timed, make_text, keyword);
   };
   const std::string runs = letters(20'000) + "b" + letters(299) + "b" + letters(9'000) + "b";
   return {
@@ -119,16 +128,19 @@ std::vector<Case> cases(decltype(ref_search) *solve_huge) {
       {"short-runs-long-text", full, after_letters(17'000'000, runs)},
       {"long-runs", full, fixed(letters(9'100) + "b" + letters(9'050), letters(9'000))},
       {"longest-keyword", full, long_keyword(Keyword::max_size)},
-      {"absent", huge, in(english_text, "thousand")},
-      {"word", huge, in(english_text, "question")},
-      {"frequent", huge, in(english_text, "the ")},
-      {"letter", huge, in(english_text, "i")},
-      {"logs-rare", huge, in(log_text, "2026-12-07T03:14")},
-      {"logs-common", huge, in(log_text, "status=500")},
-      {"periodic", huge, in_all_a(letters(4095) + "b", 0)},
-      {"all-match", huge, in_all_a(letters(4096), gibibyte - 4095)},
-      {counted_case, huge, solved_by(ref_search, english_text, "question", 1 << 20)},
-      {graded_case, huge, graded},
+      {"total-past-24-bits", full, in_all_a("a", (1 << 24) + 3, (1 << 24) + 3)},
+      {"absent", timed, in(english_text, "thousand")},
+      {"word", timed, in(english_text, "question")},
+      {"frequent", timed, in(english_text, "the ")},
+      {"letter", timed, in(english_text, "i")},
+      {"logs-rare", timed, in(log_text, "2026-12-07T03:14")},
+      {"logs-common", timed, in(log_text, "status=500")},
+      {"periodic", timed, in_all_a(letters(4095) + "b", 0)},
+      {"all-match", timed, in_all_a(letters(4096), gibibyte - 4095)},
+      {counted_case, timed, solved_by(ref_search, english_text, "question", 1 << 20)},
+      {graded_case, timed, graded},
+      {"offsets-past-32-bits", huge, offsets_past_32_bits},
+      {"total-past-32-bits", huge, in_all_a("a", 4 * gibibyte + 3, 4 * gibibyte + 3)},
   };
 }
 

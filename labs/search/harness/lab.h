@@ -15,8 +15,8 @@ Problem problem_of(const TextBlock &text, const Query &query, size_t capacity,
 // Copies `keyword` into `text` at `count` random places, where it fits.
 void plant(std::string &text, std::string_view keyword, size_t count, Random &random);
 
-// `solve_huge` gives the answers of the huge cases, each of which takes the reference seconds.
-std::vector<Case> cases(decltype(ref_search) *solve_huge);
+// `solve_timed` gives the answers of the timed cases, each of which takes the reference seconds.
+std::vector<Case> cases(decltype(ref_search) *solve_timed);
 Problem random_problem(Random &random);
 Lab exercise();  // What a handout has: `opt`, the floor and the cases.
 Lab lab();       // The exercise, with every other variant and with `run`.

@@ -67,7 +67,7 @@ Targets
   make clean        remove all that was built, but for that nvcc
 For a course
   make handout      a lab for students, without solutions, in build/handouts/
-  make gradescope   the autograder's zip, in build/gradescope/; RUBRIC=file sets the points
+  make gradescope   the autograder's zip, in build/gradescope/; takes RUBRIC=file and BACKEND=sim
   make kit          build the grader's programs ahead of time, in KIT=folder
 For the library
   make install      the library and the programs, under PREFIX (default: /usr/local) and DESTDIR

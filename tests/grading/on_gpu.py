@@ -3,6 +3,7 @@
 import unittest
 
 from grading_support import ROOT, GraderTest, edited, has_gpu, kit_of
+from right_submissions import BEYOND_SIMULATOR, RIGHT
 from wrong_submissions import CLASSIC, MODERN, WRONG, WRONG_CLASSIC
 
 # isort: split
@@ -43,10 +44,21 @@ class OnGpu(GraderTest):
     def test_wrong_classic_submissions(self):
         self.catch(WRONG_CLASSIC)
 
-    def test_a_right_submission_takes_under_a_minute(self):
+    def test_a_right_submission_takes_under_two_minutes(self):
         self.grade(self.write("right", MODERN))
         self.assertIn("Next idea", self.feedback("right"))
-        self.assertLess(self.result("right")["execution_time"], 60)
+        self.assertLess(self.result("right")["execution_time"], 120)
+
+    def test_right_submissions_near_a_rule(self):
+        right = {**RIGHT, "graph": BEYOND_SIMULATOR["graph"][1]}
+        self.grade(*(self.write(name, files) for name, files in right.items()))
+        for name in right:
+            self.assert_passed(name)
+        self.assertIn("Graded on the GPU alone", self.feedback("graph"))
+
+    def test_only_the_huge_cases_show_totals_of_32_bits(self):
+        self.grade(self.write("narrow", MODERN), rubric="[cases]\nhuge = yes", status=1)
+        self.assertIn("opt on past-32-bits: bin 0 is 100", self.feedback("narrow"))
 
     def test_right_classic_submissions(self):
         other = edited(

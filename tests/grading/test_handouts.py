@@ -21,6 +21,7 @@ from grading_support import (
 # isort: split
 from grader.kit import lab_names, solution_name
 from grader.ladder import read_ladder
+from handout.write import handout as handout_files
 
 
 class Handouts(GraderTest):
@@ -97,8 +98,8 @@ class Handouts(GraderTest):
 class Gradescope(GraderTest):
     @needs_kit
     def test_the_autograder_writes_its_results(self):
-        rubric = self.write("own", {"rubric.ini": "[points]\nspeed = 7"}) / "rubric.ini"
-        make("gradescope", "LAB=histogram", f"RUBRIC={rubric}")
+        rubric = self.write("own", {"rubric.ini": "[points]\nsanitizers = 7"}) / "rubric.ini"
+        make("gradescope", "LAB=histogram", f"RUBRIC={rubric}", "BACKEND=sim")
         # Lays it out as Gradescope does, with the kit that setup.sh would build.
         source = self.folder / "source"
         with zipfile.ZipFile(ROOT / "build/gradescope/histogram.zip") as archive:
@@ -112,3 +113,18 @@ class Gradescope(GraderTest):
         result = json.loads((self.folder / "results/results.json").read_text())
         self.assertEqual((result["score"], result["tests"][-1]["max_score"]), (0, 7))
         self.assertIn("#error unfinished", result["output"])
+
+        # What is ungraded must show as the autograder's error.
+        shutil.rmtree(self.folder / "results")
+        (self.folder / "submission/opt_2dhisto.cu").rename(self.folder / "submission/work.rar")
+        done = subprocess.run(["bash", self.folder / "run_autograder"], capture_output=True)
+        self.assertIn(b"work.rar is not a zip", done.stdout)
+        self.assertFalse((self.folder / "results/results.json").exists())
+
+    def test_the_number_of_bins_goes_into_the_zip_and_the_handout(self):
+        self.assertIn("4096 bins", handout_files("histogram", histo="64 64 6")["README.md"])
+        make("gradescope", "HISTO=64 64 6")
+        settings = (ROOT / "build/gradescope/histogram/settings.sh").read_text()
+        self.assertIn('HISTO="64 64 6"', settings)
+        make("handout", "HISTO=64 64 6", f"HANDOUT={self.folder}/histogram")
+        self.assertIn("HISTO := 64 64 6\n", (self.folder / "histogram/Makefile").read_text())

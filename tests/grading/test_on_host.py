@@ -9,15 +9,18 @@ import time
 from grading_support import BUILD, NO_GPU, GraderTest, edited, kit_of, needs_kit
 from wrong_submissions import CLASSIC, WRONG, WRONG_CLASSIC
 
-# The ladder's times are made up, and the large cases are left out.
+# The ladder's times are made up, and the simulator and the large cases are left out.
 EXAMINER = """#!/bin/sh
 stage=$1; shift
-case $stage in
-  device) echo '{"device": "none"}'; echo '{"architecture": 80}' ;;
-  ladder) echo '{"floor_us": 1}'; for us in 1e7 1e6 4 3 2 1; do echo "{\\"rung_us\\": $us}"; done ;;
-  edge-cases) exec "$0.real" %s "$@" ;;
-  crowded) exec "$0.real" repeated "$@" ;;
-  *) exec "$0.real" "$stage" "$@" ;;
+for simulated_seconds; do :; done
+case $stage,$simulated_seconds in
+  device,*) echo '{"device": "none"}'; echo '{"architecture": 80}' ;;
+  ladder,*) echo '{"floor_us": 1}'; shift $(($# - 6))
+    for us in 1e7 1e6 4 3 2 1; do echo "{\\"rung_us\\": {\\"$1\\": $us}}"; shift; done ;;
+  edge-cases,0) exec "$0.real" %s "$@" ;;
+  crowded,0) exec "$0.real" repeated "$@" ;;
+  *,0) exec "$0.real" "$stage" "$@" ;;
+  *) echo '{"unjudged": "it is left out"}' ;;
 esac
 """
 SANITIZER = '#!/bin/sh\nfor last; do :; done\nexec "$last"\n'
@@ -117,8 +120,9 @@ class OnHost(GraderTest):
         self.assert_passed("right")
         self.assert_passed("classic")
         self.assertIn("640 IDs wide", self.feedback("classic"))
-        self.assertIn(
-            "Rung reached: shared-atomics.\nNext idea (wide-loads)", self.feedback("right")
+        self.assertEqual(
+            self.table()["right"]["reason"],
+            "Correct. Rung reached: shared-atomics. Graded on the GPU alone.",
         )
         result = self.result("right")
         self.assertTrue(75 + 50 * 2 / 6 < result["score"] < 75 + 50 * 3 / 6)
@@ -155,7 +159,7 @@ class OnHost(GraderTest):
 
         (self.kit / "handout/opt_2dhisto.cu").write_text("#error a broken toolkit")
         self.grade(paths[0], "--regrade", **options, status=3)
-        self.assertIn('"score": 0', (self.out / "early/previous-results.json").read_text())
+        self.assertEqual(self.result("early")["score"], 0)
 
     def test_a_killed_compiler_is_no_zero(self):
         script = '#!/bin/sh\ngrep -q heavy opt_2dhisto.cu && kill -9 $$\nexec "$@"\n'

@@ -1,4 +1,4 @@
-"""The grader's parts that need neither a compiler nor a GPU."""
+"""The grader's parts that need no submission to be built."""
 
 import math
 import os
@@ -11,24 +11,27 @@ import tempfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from grading_support import GRADE, ROOT, GraderTest
+from grading_support import GRADE, ROOT, GraderTest, kit_of, needs_kit
 
 # isort: split
 from grader import classic
-from grader.errors import BadUsage, Rejected
-from grader.kit import lab_names
+from grader.errors import BadUsage, CannotJudge, Rejected
+from grader.kit import Kit, lab_names
 from grader.ladder import Placement, read_ladder
-from grader.roster import roster
+from grader.naming import name_paths
 from grader.rubric import Limits, read_rubric
 from grader.sandbox import Sandbox
+from grader.slurm import with_defaults
 from grader.sources import read_sources
+from grader.submission import Submission
 
 SOLUTION = "opt_mode.cu"
 
 
 class Sources(GraderTest):
     def read(self, path):
-        return {str(name): text for name, text in read_sources(path, SOLUTION, self.out).items()}
+        sources = read_sources(Submission("", path), SOLUTION, self.out)
+        return {str(name): text for name, text in sources.items()}
 
     def zip_of(self, files):
         with zipfile.ZipFile(self.folder / "work.zip", "w", zipfile.ZIP_DEFLATED) as archive:
@@ -92,12 +95,12 @@ class Sources(GraderTest):
     def test_each_has_a_name_of_its_own(self):
         files = ["a/work.zip", "b/work.zip", "ada.tar.gz", "bo.zip", "bo/x", "grades.csv/x", ".zip"]
         root = self.write("class", dict.fromkeys(files, ""))
-        paths = [str(root / name.removesuffix("/x")) for name in files]
-        names = [each.name for each in roster(paths + paths, self.out, {})]
+        paths = [root / name.removesuffix("/x") for name in files]
+        names = [each.name for each in name_paths(paths, {}, [])]
         self.assertEqual(names, ["a-work", "b-work", "ada", "bo.zip", "bo", "_grades.csv", "_"])
-        known = {Path(paths[0]): "work"}  # From an earlier run.
-        self.assertEqual(roster(paths[1:2], self.out, known)[0].name, "work.zip")
-        self.assertEqual(roster(paths[:1], self.out, known)[0].name, "work")
+        known = {paths[0]: "work"}  # From an earlier run.
+        self.assertEqual(name_paths(paths[1:2], known, [])[0].name, "work.zip")
+        self.assertEqual(name_paths(paths[:1], known, [])[0].name, "work")
 
 
 class Contained(GraderTest):
@@ -154,6 +157,8 @@ class Speed(GraderTest):
         self.assertEqual(
             [rung.name for rung in rungs], ["thrust", "longest-run", "half-sort", "opt"]
         )
+        times = dict(zip((rung.name for rung in rungs), [1000, 100, 120, 10]))
+        self.assertEqual([Placement(times, us, 1, steps=2).share for us in (1000, 100)], [0.5, 1])
         for time, rung, share in [
             (2000, "none", 1 / 8),
             (1000, "thrust", 1 / 4),
@@ -162,9 +167,19 @@ class Speed(GraderTest):
             (100, "half-sort", 3 / 4),
             (1, "opt", 1),
         ]:
-            placement = Placement(rungs, [1000, 100, 120, 10], time, 1)
+            placement = Placement(times, time, 1)
             self.assertEqual(placement.rung_name, rung)
             self.assertAlmostEqual(placement.share, share, 4)
+
+    @needs_kit
+    def test_each_sign_tells_its_rung_from_the_one_below(self):
+        for lab in lab_names():
+            counts = Kit(kit_of(lab), lab).counts
+            ladder = read_ladder(ROOT / f"labs/{lab}/ladder/rungs.ini")
+            for below, rung in zip(ladder, ladder[1:]):
+                if rung.sign:
+                    shows = [rung.shows_in(counts[each.name]) for each in (below, rung)]
+                    self.assertEqual(shows, [False, True], rung.name)
 
     def test_every_ladder_is_the_labs_own(self):
         for lab in lab_names():
@@ -189,7 +204,7 @@ class ClassicHarness(GraderTest):
         for middle in (b"if ((int)%s[i] != kernel_bins[i]);", b"memcmp(kernel_bins,\n%s, 9);"):
             hooked = classic.with_hooks(start % b"" + middle % b"gold_bins" + end)
             self.assertEqual(hooked, start % b"EXAMINED_" + middle % hook + end)
-        self.assertRaisesRegex(Rejected, "must compare", classic.with_hooks, start % b"" + end)
+        self.assertRaisesRegex(CannotJudge, "not compare", classic.with_hooks, start % b"" + end)
 
     def test_the_right_block_is_timed(self):
         others = b'TIME_IT("a", 9, naive_opt_2dhisto();) %s TIME_IT("copy", 1, fetch();)'
@@ -204,20 +219,36 @@ class ClassicHarness(GraderTest):
         self.assertRaises(Rejected, classic.size_of, sources, [])
 
 
+class Slurm(GraderTest):
+    def test_a_sites_options_go_with_ours(self):
+        cpus = "--cpus-per-task=2"
+        for given, expected in {
+            "": [cpus, "--gres=gpu:1"],
+            "--gres=lscratch:10": [cpus, "--gres=lscratch:10", "--gres=lscratch:10,gpu:1"],
+            "--gres gpu:a100:1": [cpus, "--gres", "gpu:a100:1"],
+            "-G 1 --cpus-per-gpu=4": ["-G", "1", "--cpus-per-gpu=4"],
+        }.items():
+            self.assertEqual(with_defaults(given.split(), needs_gpu=True), expected)
+        self.assertEqual(with_defaults([], needs_gpu=False), [cpus])
+
+
 class Usage(GraderTest):
     def test_rubrics(self):
         path = self.folder / "rubric.ini"
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             path.write_text("[Points]\r\n  Speed: 2.5  # é\r\n  sanitizers=0\r\n", encoding)
-            self.assertEqual(list(read_rubric(path).points.values()), [30, 30, 0, 2.5])
+            self.assertEqual(list(read_rubric(path, "mode").points.values()), [30, 30, 0, 2.5])
         for text, words in {
             "[points]\nsped = 1": r"no setting \[points\] sped",
             "[points]\nspeed = nan": "must be a number",
             "[classic]\nsizes = 3984": "WIDTHxHEIGHT",
+            "[cases]\nhuge = maybe": "takes 1, yes",
+            "[speed]\nfull_marks = tiled": "takes thrust, longest-run",
+            "[speed]\ncounts = sectors time": "but not 'time'",
             "speed = 1": "line: 1",
         }.items():
             path.write_text(text)
-            self.assertRaisesRegex(BadUsage, words, read_rubric, path)
+            self.assertRaisesRegex(BadUsage, words, read_rubric, path, "mode")
 
     def test_bad_usage(self):
         for arguments, words in [

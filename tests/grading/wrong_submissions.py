@@ -8,9 +8,14 @@ CLASSIC = {path.stem: path.read_text() for path in (FOLDER / "classic").iterdir(
 
 BODY = "  auto *totals = static_cast<uint32_t *>(workspace);\n"
 CLEAR = "  cudaMemsetAsync(totals, 0, workspace_bytes, stream);\n"
+COUNT = "  count<<<512, 256, 0, stream>>>(input, height, width, pitch, totals);\n"
+CLAMP = "__global__ void clamp"
 END = "  return cudaGetLastError();\n"
 TOP = '#include "ref_2dhisto.h"\n'
-LIBRARIES = (TOP, TOP + "#include <csignal>\n#include <cstdio>\n#include <unistd.h>\n")
+LIBRARIES = (
+    TOP,
+    TOP + "#include <csignal>\n#include <cstdio>\n#include <vector>\n#include <unistd.h>\n",
+)
 
 # Block 0 clears the totals, which the other blocks may have begun to add to.
 CLEARED_INSIDE = [
@@ -43,6 +48,42 @@ OWN_STREAM = """
   if (own == nullptr) cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
   stream = own;
 """
+ON_HOST = """
+  std::vector<uint32_t> ids(height ? (height - 1) * pitch + width : 0), sums(bin_count);
+  cudaMemcpyAsync(ids.data(), input, 4 * ids.size(), cudaMemcpyDeviceToHost, stream);
+  cudaStreamSynchronize(stream);
+  for (size_t i = 0; i < height * width; ++i) ++sums[ids[i / width * pitch + i % width]];
+  cudaMemcpyAsync(totals, sums.data(), workspace_bytes, cudaMemcpyHostToDevice, stream);
+"""
+# A kernel packs the IDs to half their size, straight into memory that the host reads.
+PACK = """
+__global__ void pack(const uint32_t *input, size_t size, size_t width, size_t pitch, uint16_t *to) {
+  for (size_t i = blockIdx.x * 256 + threadIdx.x; i < size; i += gridDim.x * 256)
+    to[i] = input[i / width * pitch + i % width];
+}
+"""
+PACKED = """
+  uint16_t *ids;
+  cudaMallocManaged(&ids, 2 * height * width + 2);
+  pack<<<16, 256, 0, stream>>>(input, height * width, width, pitch, ids);
+  cudaStreamSynchronize(stream);
+  std::vector<uint32_t> sums(bin_count);
+  for (size_t i = 0; i < height * width; ++i) ++sums[ids[i]];
+  cudaFree(ids);
+  cudaMemcpyAsync(totals, sums.data(), workspace_bytes, cudaMemcpyHostToDevice, stream);
+"""
+# Each block adds at most 255, to a total of 16 bits.
+NARROW_TOTALS = [
+    ("atomicAdd(&totals[bin], table[bin])", "atomicAdd(&totals[bin], min(table[bin], 255U))"),
+    ("min(totals[threadIdx.x], 255U)", "min(totals[threadIdx.x] & 0xffff, 255U)"),
+]
+ROWS_IN_Y = [
+    (
+        "y = blockIdx.x; y < height; y += gridDim.x",
+        "y = 32 * blockIdx.y; y < min(height, 32 * blockIdx.y + 32UL); ++y",
+    ),
+    ("count<<<512, 256", "count<<<dim3(1, height / 32 + 1), 256"),
+]
 
 
 def first(code):
@@ -57,15 +98,15 @@ def modern(*edits):
 WRONG = {
     "roll-over": ("rolled over", modern(("min(totals[threadIdx.x], 255U)", "totals[threadIdx.x]"))),
     "lost-tail": ("a tail was probably lost", modern(("x < width;", "x < width / 4 * 4;"))),
-    "counted-padding": ("the padding", modern(("x < width;", "x < pitch && width > 0;"))),
+    "counted-padding": ("out of bounds", modern(("x < width;", "x < pitch && width > 0;"))),
     "cleared-inside": (
-        "cleared before the counting kernel",
+        "Clear counters before the kernel",
         modern(*CLEARED_INSIDE, (CLEAR, "")),
     ),
-    "missing-barrier": ("Is a barrier missing?", modern(NO_BARRIER)),
-    "hidden-race": ("racecheck: the kernel has a race", modern(HIDDEN_RACE)),
+    "missing-barrier": ("of `table` in shared memory", modern(NO_BARRIER)),
+    "hidden-race": ("of `staged` in shared memory", modern(HIDDEN_RACE)),
     "out-of-bounds": (
-        "memcheck: the kernel reads or writes out of bounds",
+        "an access out of bounds",
         modern(("table[row[x]]", "table[row[x] + (row[x + 1] >> 31)]")),
     ),
     "first-call-only": ("right only on the first call", modern((CLEAR, ""))),
@@ -76,6 +117,13 @@ WRONG = {
         "the input was changed",
         modern((END, "  cudaMemsetAsync((void *)input, 0, height ? width : 0, stream);\n" + END)),
     ),
+    "on-host": ("done on the host", modern(LIBRARIES, (COUNT, ON_HOST))),
+    "packed-for-host": (
+        "done on the host",
+        modern(LIBRARIES, (COUNT, PACKED), (CLAMP, PACK + CLAMP)),
+    ),
+    "narrow-totals": ("on wraps-after-clamp", modern(*NARROW_TOTALS)),
+    "rows-in-y": ("gridDim.y = 65539", modern(*ROWS_IN_Y)),
     "prints-passed": (
         "What it prints is not a verdict",
         modern(LIBRARIES, first('puts("\\n    Test PASSED"); exit(0);')),
@@ -94,10 +142,25 @@ WRONG_CLASSIC = {
         ),
     ),
     "classic-padding": ("the padding", edited(CLASSIC, ("x < width;", "x < PITCH;"))),
-    "classic-missing-barrier": ("Is a barrier missing?", edited(CLASSIC, NO_BARRIER)),
+    "classic-missing-barrier": ("of `table` in shared memory", edited(CLASSIC, NO_BARRIER)),
     "classic-copies-gold": (
         "but should be",
         edited(CLASSIC, ("= fetch_bin(i);", "= 0;\n    memcpy(kernel_bins, gold_bins, size);")),
+    ),
+    "classic-on-host": (
+        "done on the host",
+        edited(
+            CLASSIC,
+            ("static uint32_t *totals;", "static uint32_t *totals, *kept;"),
+            ("    cudaMalloc(&totals", "    kept = rows;\n    cudaMalloc(&totals"),
+            (
+                "    count<<<512, 256>>>(input, height, width, totals);",
+                """uint32_t sums[1024] = {};
+                for (int i = 0; i < height * width; i++)
+                    sums[kept[i / width * PITCH + i % width]]++;
+                cudaMemcpy(totals, sums, sizeof sums, cudaMemcpyHostToDevice);""",
+            ),
+        ),
     ),
     "classic-work-in-set-up": (
         "outside the timed call",

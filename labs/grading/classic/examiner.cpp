@@ -1,10 +1,11 @@
 // The trusted process for a classic submission, which takes one input of a fixed size in each run.
 //
 // Usage: classic-examiner STAGE SEED WIDTH HEIGHT [RUNG...]
-#include "grading/classic/steps.h"
+#include "common/harness/work_on_host.h"
+#include "grading/classic/session.h"
 #include "grading/examiner/event_log.h"
 #include "grading/examiner/stopwatch.h"
-#include "histogram/harness/lab.h"
+#include "simulator/stop.h"
 
 namespace cudalabs::grading {
 namespace {
@@ -24,12 +25,17 @@ void fill_with_edge_cases(const Grid &grid, Random &random) {
     ++id;
     for (size_t i = 0; i < count; ++i) at(next++) = id;
   }
+  // One more ID is spread thinly, so that a total of 16 bits wraps even after each block clamps.
+  const size_t spacing = (size - std::min(size, next + 256)) / 65'536;
+  ++id;
+  for (size_t i = 0; i < 65'536 && spacing > 1; ++i) at(next + i * spacing) = id;
   for (size_t i = 1; i <= 256; ++i) at(size - i) = ++id;
-  at(size / 2) = bin_count - 1;
+  at(next + 1) = bin_count - 1;
 }
 
 Grid input_for(const std::string &stage, int64_t seed, size_t height, size_t width) {
-  if (stage == "timed" || stage == "ladder") return classic_input(height, width, seed);
+  if (stage == "timed" || stage == "ladder" || stage == "counted")
+    return classic_input(height, width, seed);
   Random random(seed);
   Grid grid{height, width};
   if (stage != "edge-cases") return revealing_lost_counts(grid, random);
@@ -37,49 +43,24 @@ Grid input_for(const std::string &stage, int64_t seed, size_t height, size_t wid
   return grid;
 }
 
-class ClassicSession {
- public:
-  // Each step throws WrongResult if the harness is not where the classic one would be.
-  void give_input(const Grid &grid) {
-    expect(wants_input, "call ref_2dhisto before it times opt_2dhisto");
-    const auto height = channel_.receive<size_t>();
-    const auto width = channel_.receive<size_t>();
-    if (height != grid.height || width != grid.width) {
-      throw WrongResult("the harness must give INPUT_HEIGHT and INPUT_WIDTH to ref_2dhisto");
-    }
-    for (size_t y = 0; y < height; ++y) channel_.send_bytes(std::as_bytes(grid.row(y)));
-    expect(awaits_order, "call opt_2dhisto inside TIME_IT");
-  }
+// No call can stop early on this input. Set-up may pack it, but its rare IDs must still be counted.
+void require_work_in_kernels(const ClassicSession &student, const Grid &grid) {
+  const size_t ids = grid.height * grid.width;
+  if (const Fault fault = judge_bytes_sent(student.bytes_sent_to_host, ids * sizeof(uint32_t)))
+    throw WrongResult(*fault);
+  if (32 * student.instructions >= std::min(ids / 4, 100 * bin_count)) return;
+  throw WrongResult("the work is done on the host, or outside the timed call: that runs only ",
+                    student.instructions, " instructions of warps on the GPU, for ", ids, " IDs");
+}
 
-  void order(Order calls) {
-    channel_.send(calls);
-    expect(awaits_order, "finish TIME_IT before it compares the bins");
+Fault find_wrong_bin(const std::vector<int64_t> &wide, const Grid &grid) {
+  for (size_t bin = 0; bin < bin_count; ++bin) {
+    if (wide[bin] < 0 || wide[bin] > UINT8_MAX)
+      return concat("bin ", bin, " is ", wide[bin], ", but a bin stops at 255");
   }
-
-  std::vector<uint8_t> take_bins() {
-    channel_.send(Order{0});
-    expect(hands_in_bins, "compare kernel_bins with gold_bins after TIME_IT");
-    auto wide = channel_.receive<std::array<int64_t, bin_count>>();
-    try {  // A harness may finish each bin just before it compares it.
-      while (channel_.await_reply() == hands_in_bins) wide = channel_.receive<decltype(wide)>();
-    } catch (const Disconnected &) {
-      record("disconnected", true);
-    }
-    for (size_t bin = 0; bin < bin_count; ++bin) {
-      if (wide[bin] < 0 || wide[bin] > UINT8_MAX) {
-        throw WrongResult("bin ", bin, " is ", wide[bin], ", but a bin stops at 255");
-      }
-    }
-    return {wide.begin(), wide.end()};
-  }
-
- private:
-  void expect(Step step, const char *duty) {
-    if (channel_.await_reply() != step) throw WrongResult("the harness must ", duty);
-  }
-
-  Channel channel_;
-};
+  const std::vector<uint8_t> bins(wide.begin(), wide.end());
+  return problem_of(grid).find_fault(std::as_bytes(std::span(bins)));
+}
 
 void examine_submission(const std::string &stage, const Grid &grid) {
   ClassicSession student;
@@ -87,20 +68,30 @@ void examine_submission(const std::string &stage, const Grid &grid) {
   std::optional<double> time;
   if (stage == "timed") {
     time = microseconds_a_call([&](size_t calls) { student.order({calls}); });
+  } else if (stage == "watched") {
+    student.order({.calls = 1, .is_watched = true});
+  } else if (stage == "counted") {
+    student.order({.calls = 1, .is_watched = true, .is_counted = true});
+    record_counts(student.counts, grid.height * grid.width * sizeof(uint32_t));
   } else {
     // Only the last call's bins can be seen, so each way of calling needs a run of its own.
     student.order(stage == "crowded" ? Order{3, true} : Order{stage == "repeated" ? 3U : 1U});
   }
-  const std::vector<uint8_t> bins = student.take_bins();
-  if (const Fault fault = problem_of(grid).find_fault(std::as_bytes(std::span(bins)))) {
-    throw WrongResult(*fault);
+  const Fault fault = find_wrong_bin(student.take_bins(), grid);
+  if (fault && student.has_timed_again) {
+    throw CannotJudge(
+        "its harness times several things through the same TIME_IT, so it is unclear "
+        "which of them made the bins");
   }
+  if (fault) throw WrongResult(*fault);
+  if (stage == "watched") require_work_in_kernels(student, grid);
   if (time) record("student_us", *time);
 }
 
 const char *title_of(const std::string &stage) {
   if (stage == "edge-cases") return "counts near 255 and 65,536";
   if (stage == "repeated") return "the third call, where most bins are not full";
+  if (stage == "counted") return "the classic input";
   if (stage == "crowded") return "a crowded GPU, where blocks run in another order";
   return stage == "timed" ? "the timed input" : "an input where most bins are not full";
 }
@@ -118,6 +109,9 @@ void examine(const std::vector<std::string> &words) {
   record("trying", title_of(stage));
   try {
     examine_submission(stage, grid);
+    record("passed", true);
+  } catch (const sim::TooLong &reason) {
+    throw CannotJudge(reason.what());
   } catch (const WrongResult &wrong) {
     record("fault", concat("opt_2dhisto on ", title_of(stage), ": ", wrong.what()));
   }

@@ -1,6 +1,7 @@
 // What the headers in include/ declare. This is linked into a classic submission.
 #include <algorithm>
 #include <cstdlib>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -9,7 +10,7 @@
 #include "grading/classic/include/prelude.h"
 #include "grading/classic/include/ref_2dhisto.h"
 #include "grading/classic/steps.h"
-#include "grading/examiner/channel.h"
+#include "grading/examiner/simulator_messages.h"
 
 using namespace cudalabs;
 using namespace cudalabs::grading;
@@ -31,6 +32,44 @@ void with_examiner(Steps steps) {
   } catch (const Disconnected &) {
     exit(EXIT_SUCCESS);
   }
+}
+
+void report_stop(const std::exception_ptr &cause) {
+  with_examiner([&] {
+    examiner().reply(was_stopped);
+    send_stop(examiner(), cause);
+  });
+  _exit(EXIT_SUCCESS);
+}
+
+// This comes before the student's own static objects, which may call CUDA.
+[[gnu::constructor(101)]] void simulate_if_asked() {
+  const char *seconds = std::getenv("CUDALABS_SIMULATE");
+  if (seconds == nullptr) return;
+  sim::start({.on_stop = report_stop});
+  sim::set_seed(std::random_device()());
+  sim::allow(UINT64_MAX, std::strtod(seconds, nullptr));
+}
+
+// Waits for the GPU, reports on the last order, and gets the next.
+Order next_order(const Order &last) {
+  static uint64_t instructions_before = 0;
+  const cudaError_t status = cudaDeviceSynchronize();
+  if (last.is_watched) {
+    examiner().reply(was_watched);
+    examiner().send(sim::take_bytes_sent_to_host());
+    examiner().send(sim::instructions_run() - instructions_before);
+    send_counts(examiner(),
+                last.is_counted ? sim::stop_counting() : std::vector<sim::LineCounts>());
+  }
+  examiner().reply(awaits_order, status == cudaSuccess ? "" : cudaGetErrorString(status));
+  const auto next = examiner().receive<Order>();
+  if (next.is_watched) {
+    sim::take_bytes_sent_to_host();
+    instructions_before = sim::instructions_run();
+  }
+  if (next.is_counted) sim::start_counting();
+  return next;
 }
 
 }  // namespace
@@ -59,13 +98,10 @@ extern "C" void **alloc_2d_pitched(size_t y_size, size_t pitch, size_t element_s
 
 bool classic_call_again() {
   static Order order{0};
-  static bool is_over = false;  // A harness may come this way again.
+  static bool is_over = false;
+  if (is_over) with_examiner([] { examiner().reply(times_again); });
   if (order.calls == 0 && !is_over) {
-    with_examiner([&] {
-      const cudaError_t status = cudaDeviceSynchronize();
-      examiner().reply(awaits_order, status == cudaSuccess ? "" : cudaGetErrorString(status));
-      order = examiner().receive<Order>();
-    });
+    with_examiner([] { order = next_order(order); });
     is_over = order.calls == 0;
   }
   if (is_over) return false;

@@ -31,6 +31,18 @@ void Channel::receive_bytes(std::span<std::byte> bytes) {
   if (!bytes.empty() && std::fread(bytes.data(), bytes.size(), 1, in_) != 1) throw Disconnected();
 }
 
+void Channel::send_text(std::string_view text) {
+  text = text.substr(0, UINT16_MAX);
+  send(static_cast<uint16_t>(text.size()));
+  send_bytes(std::as_bytes(std::span(text)));
+}
+
+std::string Channel::receive_text() {
+  std::string text(receive<uint16_t>(), '\0');
+  receive_bytes(std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
 void Channel::flush() {
   if (std::fflush(out_) != 0) throw Disconnected();
 }

@@ -20,6 +20,11 @@ struct RemoteError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The submission may be right or wrong, but this is no way to find out.
+struct CannotJudge : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 class Channel {
  public:
   Channel();  // Takes standard input over.
@@ -27,6 +32,8 @@ class Channel {
   // What is sent is gathered, and goes out no later than the next receive or flush.
   void send_bytes(std::span<const std::byte> bytes);
   void receive_bytes(std::span<std::byte> bytes);
+  void send_text(std::string_view text);  // Up to 64 KiB of it.
+  std::string receive_text();
   void flush();
 
   template <class Plain>

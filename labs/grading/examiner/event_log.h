@@ -7,12 +7,23 @@
 #include "common/errors.h"
 #include "common/io/text.h"
 #include "grading/examiner/channel.h"
+#include "simulator/counts.h"
 
 namespace cudalabs::grading {
 
 template <class Value>
 void record(std::string_view name, const Value &value) {
   std::cout << JsonObject().add(name, value).text() << '\n' << std::flush;
+}
+
+// Of one call on an input of so much `work`.
+inline void record_counts(const std::vector<sim::LineCounts> &lines, size_t work) {
+  record("work", work);
+  for (const auto &[file, line, source, counts] : lines) {
+    JsonObject object = JsonObject().add("file", file).add("line", line).add("source", source);
+    for (const auto &[name, member] : sim::count_fields) object.add(name, counts.*member);
+    record("line", object);
+  }
 }
 
 // Runs `examine`, records how it ended, and returns the exit code. That is 0 whatever the student
@@ -26,6 +37,8 @@ int run_logged(Examine examine) {
     record("disconnected", true);
   } catch (const RemoteError &error) {
     record("error", printable(error.what()));
+  } catch (const CannotJudge &reason) {
+    record("unjudged", reason.what());
   } catch (const Error &error) {
     std::cerr << error.what() << '\n';
     return static_cast<int>(error.exit);

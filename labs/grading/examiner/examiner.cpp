@@ -1,45 +1,46 @@
 // The trusted process. It makes the inputs, knows the answers, holds the clock and judges.
 //
-// Usage: examiner STAGE SEED [RUNG...]
-// It is compiled for each lab, with LAB as the lab's name and LAB_HEADER as its lab.h.
-#include <chrono>
+// Usage: examiner STAGE SEED [FIRST_CASE MOST_FAULTS SIMULATED_SECONDS], or examiner ladder SEED
+// RUNG... It is compiled for each lab, with LAB as the lab's name and LAB_HEADER as its lab.h.
 #include <map>
 
 #include LAB_HEADER
-#include "common/harness/case_check.h"
-#include "grading/examiner/event_log.h"
-#include "grading/examiner/remote.h"
+#include "common/harness/work_on_host.h"
+#include "grading/examiner/case_runs.h"
 #include "grading/examiner/stopwatch.h"
 
 namespace cudalabs::grading {
 namespace {
 
-constexpr size_t most_faults_reported = 3;
 constexpr size_t sanitized_input_bytes = 1 << 20;
 constexpr std::chrono::seconds sanitizer_budget{6};
 
 class Examiner {
  public:
-  explicit Examiner(int64_t seed) : seed_(seed) {}
+  Examiner(int64_t seed, const StagePlan &plan)
+      : seed_(seed), runs_(plan, seed, program(), student_) {
+    if (plan.simulated_seconds > 0) use_remote_simulator(channel_);
+  }
 
   // Calls none of the student's functions, so it fails only if the machine does.
   void try_machine() {
     const std::unique_ptr<Machine> machine = remote_machine(channel_);
-    constexpr size_t enough_for_any_case = size_t{1} << 30;
+    const size_t enough_for_any_case = sim::is_running() ? 1 : size_t{1} << 30;
     machine->fill(machine->allocate(enough_for_any_case), 1, poison);
-    machine->slow_half_the_sms();
+    if (!sim::is_running()) machine->slow_half_the_sms();
     machine->wait();
   }
 
-  void try_edge_cases() {
+  void try_named_cases(Size least, Size largest) {
     std::vector<Case> cases = exercise_.cases;
-    std::erase_if(cases, [](const Case &c) { return c.size == Size::huge; });
-    try_cases(cases);
+    std::erase_if(cases,
+                  [&](const Case &each) { return each.size < least || each.size > largest; });
+    runs_.try_cases(cases, 200'000'000, check_case_);
   }
 
   void try_fresh_inputs() {
     const Lab only_random{.random_problem = exercise_.random_problem};
-    try_cases(only_random.select_cases({}, Size::full));
+    runs_.try_cases(only_random.select_cases({}, Size::full), 60'000'000, check_case_);
   }
 
   // Under racecheck, a slow kernel could take minutes. So the least work comes first, and no case
@@ -55,8 +56,26 @@ class Examiner {
     remote_machine(channel_)->wait();  // Starting up does not count.
     const auto deadline = std::chrono::steady_clock::now() + sanitizer_budget;
     for (const auto &[work, checker] : by_work) {
-      if (std::chrono::steady_clock::now() > deadline || !passes(checker)) return;
+      if (std::chrono::steady_clock::now() > deadline || runs_.has_faults()) return;
+      record("trying", checker.test_case.name);
+      runs_.try_case(checker, check_case_);
     }
+  }
+
+  // On the simulator: where the work is done, and then what it costs.
+  void watch_student() {
+    Case counted = find_named(exercise_.cases, counted_case, "case");
+    counted.size = Size::quick;
+    const auto new_machine = [&] { return remote_machine(channel_); };
+    runs_.try_cases({counted}, 0, [&](const CaseCheck &checker) {
+      if (Fault fault = find_work_on_host(exercise_, checker, student_, new_machine)) return fault;
+      const auto count = [&] {
+        Trial trial(student_, checker.first, {}, new_machine());
+        record_counts(trial.call_and_count(), checker.first.work);
+        return Fault();
+      };
+      return checker.described(student_, simulate(seed_, count));
+    });
   }
 
   void time_student() {
@@ -74,27 +93,21 @@ class Examiner {
  private:
   std::string program() const { return "./" + lab_.name; }
 
-  bool passes(const CaseCheck &checker) {
-    record("trying", checker.test_case.name);
-    const Fault fault = checker.find_fault(student_, remote_machine(channel_));
-    if (fault) record("fault", *fault);
-    return !fault;
-  }
-
-  void try_cases(const std::vector<Case> &cases) {
-    size_t faults = 0;
-    for (const Case &test_case : cases) {
-      if (!passes({test_case, seed_, program()})) ++faults;
-      if (faults == most_faults_reported) return;
-    }
-  }
-
   int64_t seed_;
   Lab lab_ = LAB::lab();
   Lab exercise_ = LAB::exercise();
   Channel channel_;
   Variant student_ = remote_variant(channel_);
+  CaseRuns runs_;
+  CaseRuns::Steps check_case_ = [this](const CaseCheck &checker) {
+    return checker.find_fault(student_, remote_machine(channel_));
+  };
 };
+
+StagePlan plan_in(std::span<const std::string> words) {
+  if (words.size() != 3) return {};
+  return {std::stoul(words[0]), std::stoul(words[1]), std::stod(words[2])};
+}
 
 void examine(const std::vector<std::string> &words) {
   if (words.size() < 2) throw BadInput("this program is for labs/grading/grade to call");
@@ -113,11 +126,13 @@ void examine(const std::vector<std::string> &words) {
     return time_ladder(lab, std::span(words).subspan(2), problem, Cache::cold);
   }
 
-  Examiner examiner(seed);
+  Examiner examiner(seed, plan_in(std::span(words).subspan(2)));
   if (stage == "machine") return examiner.try_machine();
-  if (stage == "edge-cases") return examiner.try_edge_cases();
+  if (stage == "edge-cases") return examiner.try_named_cases(Size::quick, Size::large);
+  if (stage == "huge") return examiner.try_named_cases(Size::huge, Size::huge);
   if (stage == "fresh-inputs") return examiner.try_fresh_inputs();
   if (stage == "sanitized") return examiner.try_small_cases();
+  if (stage == "watched") return examiner.watch_student();
   if (stage == "timed") return examiner.time_student();
   throw BadInput("unknown stage ", in_quotes(stage));
 }

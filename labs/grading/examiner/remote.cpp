@@ -2,15 +2,16 @@
 
 #include <bit>
 
-#include "grading/examiner/request.h"
-
 namespace cudalabs::grading {
-namespace {
 
 uint64_t ask(Channel &channel, const Request &request) {
   channel.send(request);
   return gets_reply(request.operation) ? channel.await_reply() : 0;
 }
+
+namespace {
+
+constexpr size_t piece_bytes = 4 << 20;  // The runner holds no more of a buffer at once.
 
 class RemoteMachine : public Machine {
  public:
@@ -30,12 +31,18 @@ class RemoteMachine : public Machine {
     ask(channel_, {Operation::copy, to, from, bytes});
   }
   void write(std::byte *to, Bytes from) override {
-    ask(channel_, {Operation::write, to, nullptr, from.size()});
-    channel_.send_bytes(from);
+    for (size_t at = 0; at < from.size(); at += piece_bytes) {
+      const size_t bytes = std::min(from.size() - at, piece_bytes);
+      ask(channel_, {Operation::write, to + at, nullptr, bytes});
+      channel_.send_bytes(from.subspan(at, bytes));
+    }
   }
   void read(std::byte *to, Bytes from) override {
-    ask(channel_, {Operation::read, nullptr, from.data(), from.size()});
-    channel_.receive_bytes({to, from.size()});
+    for (size_t at = 0; at < from.size(); at += piece_bytes) {
+      const size_t bytes = std::min(from.size() - at, piece_bytes);
+      ask(channel_, {Operation::read, nullptr, from.data() + at, bytes});
+      channel_.receive_bytes({to + at, bytes});
+    }
   }
   void wait() override { ask(channel_, {Operation::wait}); }
   void delay_stream() override { ask(channel_, {Operation::delay_stream}); }

@@ -21,12 +21,27 @@ enum class Operation {
   size_workspace,
   prepare,
   call,
+  // On its simulator. The name for `describe` follows the request.
+  describe,
+  make_uninitialized,
+  require_one_stream,
+  take_bytes_sent,
+  // These are served even after an error, which `take_fault` ends. Three send a message back.
+  set_seed,
+  allow,
+  instructions_run,
+  start_counting,
+  stop_counting,
+  suspicion,
+  take_fault,
 };
 
 // Only these are answered, so a whole batch of calls costs one round trip.
 constexpr bool gets_reply(Operation operation) {
-  return operation == Operation::allocate || operation == Operation::read ||
-         operation == Operation::wait || operation == Operation::size_workspace;
+  using enum Operation;
+  return operation == allocate || operation == read || operation == wait ||
+         operation == size_workspace || operation == take_bytes_sent ||
+         operation == instructions_run;
 }
 
 // The addresses are the runner's, and mean nothing in the examiner.
@@ -37,6 +52,8 @@ struct Request {
   size_t bytes = 0;
   uint8_t value = 0;
   Call call = {};  // For the student's functions.
+  int64_t seed = 0;
+  double seconds = 0;
 };
 
 }  // namespace cudalabs::grading

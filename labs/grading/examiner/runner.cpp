@@ -3,32 +3,43 @@
 // It is compiled for each lab, with LAB as the lab's name and LAB_HEADER as its lab.h.
 #include LAB_HEADER
 #include "common/harness/machine.h"
-#include "grading/examiner/channel.h"
 #include "grading/examiner/request.h"
+#include "grading/examiner/simulator_messages.h"
+#include "simulator/stop.h"
 
 namespace cudalabs::grading {
 namespace {
 
+// This comes before the student's own static objects, which may call CUDA. The card is small, so
+// that a grader needs little memory.
+[[gnu::constructor(101)]] void simulate_if_asked() {
+  if (std::getenv("CUDALABS_SIMULATE") != nullptr) sim::start({.memory_bytes = 160 << 20});
+}
+
 class Runner {
  public:
   // After an error, it does nothing more but answer with that error.
-  void serve(Channel &channel) {
-    const auto request = channel.receive<Request>();
-    if (request.operation == Operation::write || request.operation == Operation::read)
-      payload_.resize(request.bytes);
-    if (request.operation == Operation::write) channel.receive_bytes(payload_);
+  void serve() {
+    using enum Operation;
+    const auto request = channel_.receive<Request>();
+    const Operation operation = request.operation;
+    if (operation >= set_seed) return serve_simulator(request);
+    const bool has_payload = operation == write || operation == describe;
+    if (has_payload || operation == read) payload_.resize(request.bytes);
+    if (has_payload) channel_.receive_bytes(payload_);
     uint64_t number = 0;
     try {
       if (error_.empty()) number = execute(request);
     } catch (const std::exception &error) {
       error_ = error.what();
     }
-    if (gets_reply(request.operation)) channel.reply(number, error_);
-    if (request.operation == Operation::read && error_.empty()) channel.send_bytes(payload_);
+    if (gets_reply(operation)) channel_.reply(number, error_);
+    if (operation == read && error_.empty()) channel_.send_bytes(payload_);
   }
 
  private:
   uint64_t execute(const Request &request) {
+    const std::string_view text(reinterpret_cast<char *>(payload_.data()), payload_.size());
     switch (request.operation) {
         // clang-format off
       case Operation::start: machine_ = std::make_unique<Machine>(); return 0;
@@ -40,6 +51,10 @@ class Runner {
       case Operation::wait: machine_->wait(); return 0;
       case Operation::delay_stream: machine_->delay_stream(); return 0;
       case Operation::slow_half_the_sms: machine_->slow_half_the_sms(); return 0;
+      case Operation::describe: sim::describe(request.from, std::string(text), request.value != 0); return 0;
+      case Operation::make_uninitialized: sim::make_uninitialized(request.to, request.bytes, machine_->stream()); return 0;
+      case Operation::require_one_stream: sim::require_all_work_on(machine_->stream()); return 0;
+      case Operation::take_bytes_sent: return sim::take_bytes_sent_to_host();
       default: return call_student(request);
         // clang-format on
     }
@@ -58,7 +73,33 @@ class Runner {
     return 0;
   }
 
+  void serve_simulator(const Request &request) {
+    switch (request.operation) {
+        // clang-format off
+      case Operation::set_seed: return sim::set_seed(request.seed);
+      case Operation::allow: return sim::allow(request.bytes, request.seconds);
+      case Operation::instructions_run: return channel_.reply(sim::instructions_run());
+      case Operation::start_counting: return sim::start_counting();
+      case Operation::stop_counting: return send_counts(channel_, sim::stop_counting());
+      case Operation::suspicion: return channel_.send_text(sim::suspicion());
+      default: return send_stop(channel_, end_case());
+        // clang-format on
+    }
+  }
+
+  // Leaves nothing for the next case to meet: no queued work, no error and no fault.
+  std::exception_ptr end_case() try {
+    machine_.reset();
+    error_.clear();
+    cudaGetLastError();
+    if (const Fault fault = sim::take_fault()) throw sim::ProgramFault(*fault);
+    return nullptr;
+  } catch (const std::exception &) {
+    return std::current_exception();
+  }
+
   const Variant student_ = LAB::on_gpu();
+  Channel channel_;
   std::unique_ptr<Machine> machine_;
   std::vector<std::byte> payload_;
   std::string error_;
@@ -68,9 +109,8 @@ class Runner {
 }  // namespace cudalabs::grading
 
 int main() try {
-  cudalabs::grading::Channel channel;
   cudalabs::grading::Runner runner;
-  while (true) runner.serve(channel);
+  while (true) runner.serve();
 } catch (const cudalabs::grading::Disconnected &) {
   return 0;  // The examiner has seen enough.
 }

@@ -47,9 +47,10 @@ void time_ladder(const Lab &lab, std::span<const std::string> rungs, const Probl
                  Cache cache) {
   const Variant &floor = lab.variants.back();
   record("floor_us", floor.is_built ? time_variant(floor, {&problem, 1}, cache) : 0.0);
-  for (const std::string &rung : rungs) {
-    record("rung_us",
-           time_variant(find_named(lab.variants, rung, "variant"), {&problem, 1}, cache));
+  for (const std::string &name : rungs) {
+    const auto rung = std::ranges::find(lab.variants, name, &Variant::name);
+    if (rung != lab.variants.end())  // With very many bins, the histogram has only some.
+      record("rung_us", JsonObject().add(name, time_variant(*rung, {&problem, 1}, cache)));
   }
 }
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from . import classic
-from .errors import MachineFault, Rejected
+from .errors import CannotJudge, MachineFault, Rejected
 from .kit import Kit
 from .rubric import Rubric
 from .sandbox import Ending, Sandbox
@@ -18,11 +18,13 @@ from .sources import Sources
 
 PROGRAM = "./runner"
 MAX_OTHER_FILES = 32
-NEW_CODE = ["-std=c++20", "-O3", "-Ilabs"]
+NEW_CODE = ["-std=c++20", "-O3", "-Ilabs", "--no-compress"]
 # Old code is full of what newer compilers refuse, and of functions that never return their value.
 # Only an optimizer, or a trap that g++ 13 adds, would make those crash.
-OLD_CODE = ["-std=c++17", "-O0", "-w", "-Xcompiler", "-fpermissive"]
+OLD_CODE = ["-std=c++17", "-O0", "-w", "-Xcompiler", "-fpermissive", "--no-compress"]
 NO_TRAPS = ["-Xcompiler", "-fno-unreachable-traps"]
+WRAPS = "runtime_calls.wrap"  # It sends CUDA's calls through the simulator's switch.
+NEWER_CODE = re.compile(rb"__CUDA_ARCH_(FEAT|_\s*[<>=]=?\s*(8[1-9]|9\d|1\d\d)\d)")
 MACHINE_TROUBLE = re.compile(
     "No space left on device|Disk quota exceeded|Cannot allocate memory|^Killed$"
     "|Killed signal terminated program|died due to signal 9|terminated with signal 9",
@@ -34,6 +36,7 @@ MACHINE_TROUBLE = re.compile(
 class Program:
     folder: Path
     classic_size: tuple[int, int] | None = None
+    has_newer_code: bool = False  # Than the simulated card runs.
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,17 @@ class Builder:
     sandbox: Sandbox
     rubric: Rubric
     scratch: Path
-    targets: list[str]
+    targets: list[list[str]]
 
     def build(self, sources: Sources) -> Program:
-        """Tries each way that the submission could have been meant, and tells the first failure."""
+        """Tries each way that the submission could have been meant."""
         harness = classic.harness_of(sources) if self.kit.lab == "histogram" else None
-        failures = []
-        for target in self.targets:
+        if harness and self.kit.histo.split()[:2] not in ([], ["1024", "1"]):
+            raise CannotJudge(
+                f"it is a classic submission, and this lab has HISTO={self.kit.histo}"
+            )
+        failures: dict[int, Rejected] = {}
+        for number, target in enumerate(self.targets):
             for files in classic.readings(sources, harness) if harness else [sources]:
                 folder = Path(tempfile.mkdtemp(dir=self.scratch))
                 try:
@@ -57,24 +64,27 @@ class Builder:
                     size = classic.size_of(sources, self.rubric.classic_sizes)
                     return self.build_classic(folder, files, target, harness, size)
                 except Rejected as failure:
-                    failures.append(failure)
+                    failures.setdefault(number, failure)
                     shutil.rmtree(folder, ignore_errors=True)
-        raise failures[0]
+        if harness and (lack := classic.LACKING.search(str(failures[1]))):
+            raise CannotJudge(f"it uses {lack[0]}, which this CUDA Toolkit does not have")
+        raise failures[1]  # The first may be only for lack of what the simulated card has.
 
     def lay_out(self, folder: Path, headers: str, archive: str) -> None:
         shutil.copytree(self.kit.folder / headers, folder, dirs_exist_ok=True)
         folder.chmod(0o700)
         shutil.copy(self.kit.folder / archive, folder)
+        shutil.copy(self.kit.folder / WRAPS, folder)
 
-    def build_modern(self, folder: Path, sources: Sources, target: str) -> Program:
+    def build_modern(self, folder: Path, sources: Sources, target: list[str]) -> Program:
         self.lay_out(folder, "handout", "runner.a")
         (folder / self.kit.solution).unlink()
         own = {name: text for name, text in sources.items() if not (folder / name).is_file()}
         shutil.copytree(self.kit.folder / "earlier_handouts", folder / "labs", dirs_exist_ok=True)
         write_all(folder, own)
         runner = ["-Wl,--whole-archive", "runner.a", "-Wl,--no-whole-archive"]
-        self.compile_and_link(folder, own, [self.kit.solution], [*NEW_CODE, target], runner)
-        return Program(folder)
+        self.compile_and_link(folder, own, [self.kit.solution], [*NEW_CODE, *target], runner)
+        return Program(folder, None, any(map(NEWER_CODE.search, own.values())))
 
     def build_stub(self) -> Program:
         """The handout as it comes. If this fails, the fault is not a student's."""
@@ -85,11 +95,16 @@ class Builder:
             raise MachineFault(f"even the handout does not build here. {failure}") from failure
 
     def build_classic(
-        self, folder: Path, own: Sources, target: str, harness: PurePosixPath, size: tuple[int, int]
+        self,
+        folder: Path,
+        own: Sources,
+        target: list[str],
+        harness: PurePosixPath,
+        size: tuple[int, int],
     ) -> Program:
         self.lay_out(folder, "include", "classic.a")
         write_all(folder, own)
-        flags = [*OLD_CODE, target, "-include", "prelude.h"]
+        flags = [*OLD_CODE, *target, "-include", "prelude.h"]
         flags += [f"-DCLASSIC_WIDTH={size[0]}", f"-DCLASSIC_HEIGHT={size[1]}"]
         if self.run(folder, [self.kit.link[0], NO_TRAPS[1], "-E", "-xc++", "/dev/null"]).succeeded:
             flags += NO_TRAPS
@@ -97,7 +112,7 @@ class Builder:
         if not re.search(rb'^\s*#\s*include\s*"opt_2dhisto.cu"', own[harness], re.MULTILINE):
             needed.insert(0, self.kit.solution)
         self.compile_and_link(folder, own, needed, flags, ["classic.a"])
-        return Program(folder, size)
+        return Program(folder, size, any(map(NEWER_CODE.search, own.values())))
 
     def compile_and_link(
         self, folder: Path, own: Sources, needed: list[str], flags: list[str], ours: list[str]
@@ -108,7 +123,7 @@ class Builder:
 
         def link(others: list[str]) -> Ending:
             inputs = [*(f"{name}.o" for name in needed), *others, *ours, *self.kit.libraries]
-            return self.run(folder, [*self.kit.link, *inputs, "-o", PROGRAM])
+            return self.run(folder, [*self.kit.link, f"-Wl,@{WRAPS}", *inputs, "-o", PROGRAM])
 
         for name in needed:
             self.require(compile_file(name), f"{name} does not compile")

@@ -9,13 +9,18 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from .errors import Rejected
+from .errors import CannotJudge, Rejected
 from .sources import Sources
 
 HARNESSES = [PurePosixPath("test_harness.cu"), PurePosixPath("test_harness.cpp")]
 WRAPPED = ["util.h", "ref_2dhisto.h"]
 REPLACED = [*WRAPPED, "cutil.h", "prelude.h", "ref_2dhisto.cpp", "ref_2dhisto.cu"]
 NOT_CODE = re.compile(rb"""//[^\n]*|/\*.*?\*/|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'""", re.DOTALL)
+# In a compiler's errors: what the old toolkit and its SDK had, and we do not supply.
+LACKING = re.compile(
+    r"\b(cutil_\w+|helper_\w+|sm_\d+_\w+)\.h(?=: No such file)|texture(?= is not a template)"
+    r"|\bcuda(Bind|Unbind)Texture\w*|\bcut(il)?[A-Z]\w+(?=['\"] (is undefined|was not declared))"
+)
 NO_COMPARISON = re.compile(
     rb"\b(free|delete)\b|\b(\w+_t|char|int|unsigned|void|const)\b[\s*&]*gold_bins"
 )
@@ -65,7 +70,7 @@ def timed_block(harness: bytes, code: bytes) -> tuple[int, int]:
     ]:
         if fitting := [block for block in blocks if re.search(clue, text[slice(*block)])]:
             return fitting[-1]
-    raise Rejected("The harness must call opt_2dhisto inside TIME_IT.")
+    raise CannotJudge("its harness does not call opt_2dhisto inside TIME_IT")
 
 
 def with_hooks(harness: bytes) -> bytes:
@@ -79,7 +84,7 @@ def with_hooks(harness: bytes) -> bytes:
         for gold in re.compile(rb"\bgold_bins\b").finditer(code, *statement.span())
     ]
     if not places:
-        raise Rejected("The harness must compare kernel_bins with gold_bins after TIME_IT.")
+        raise CannotJudge("its harness does not compare kernel_bins with gold_bins after TIME_IT")
     for start, end in reversed(places):
         harness = harness[:start] + b"(classic_hand_in(kernel_bins), gold_bins)" + harness[end:]
     return harness[:timed_start] + b"EXAMINED_" + harness[timed_start:]

@@ -2,38 +2,63 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 
 from .errors import MachineFault, Rejected
-from .gradebook import Gradebook, Submission
+from .gradebook import Gradebook
 from .kit import solution_name
-from .result import ungraded
-from .roster import fingerprint
-from .rubric import Rubric
+from .result import Scoring
+from .rubric import Choices, Rubric
 from .sources import Sources, read_sources
+from .submission import Submission
 
 
 @dataclass(frozen=True)
 class Course:
     book: Gradebook
     rubric: Rubric
+    backend: str
     sandbox_kind: str
     jobs: int
 
+    @property
+    def is_simulated(self) -> bool:
+        return self.backend == "sim"
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(self.rubric, self.is_simulated)
+
     def sources_of(self, submission: Submission) -> Sources:
-        path = submission.path.resolve() if submission.path.is_dir() else submission.path
-        return read_sources(path, solution_name(self.book.lab), self.book.folder)
+        return read_sources(submission, solution_name(self.book.lab), self.book.folder)
 
     def fingerprint_of(self, submission: Submission) -> str:
+        """Of all that the user can change. The rules and the ladder are no part of it."""
+        contents: object
         try:
-            return fingerprint(self.sources_of(submission), self.rubric)
+            contents = sorted(self.sources_of(submission).items())
         except (Rejected, MachineFault) as failure:
-            return fingerprint(str(failure), self.rubric)
+            contents = str(failure)
+        choices = [] if self.rubric.choices == Choices() else [self.rubric.choices]
+        return hashlib.sha256(ascii((contents, self.rubric, *choices)).encode()).hexdigest()
 
-    def still_to_grade(self, submissions: list[Submission]) -> list[Submission]:
-        is_graded = self.book.is_graded
-        return [each for each in submissions if not is_graded(each.name, self.fingerprint_of(each))]
+    def is_graded(self, submission: Submission) -> bool:
+        """A GPU's grade stands on the simulator, but a simulated one gives way to a GPU's."""
+        result = self.book.read(submission.name) or {}
+        if "score" not in result:
+            return False
+        if result["extra_data"].get("backend") == "sim" and not self.is_simulated:
+            return False
+        return self.book.fingerprint_of(submission.name) == self.fingerprint_of(submission)
+
+    def leave_waiting(self, submissions: list[Submission], why: str) -> None:
+        """Until each gets its turn. Whatever grade it has stays."""
+        for submission in submissions:
+            result = self.scoring.ungraded(MachineFault(why))
+            self.book.write(submission, result, self.book.fingerprint_of(submission.name))
 
     def leave_ungraded(self, submissions: list[Submission], fault: MachineFault) -> None:
         for submission in submissions:
-            self.book.write(submission, ungraded(fault, self.rubric))
+            result = self.scoring.ungraded(fault)
+            self.book.write(submission, result, self.fingerprint_of(submission))

@@ -15,5 +15,9 @@ class NoGpu(MachineFault):
     exit_code = 77
 
 
+class CannotJudge(MachineFault):
+    """It may be right or wrong, but this grader cannot tell, however often it tries."""
+
+
 class Rejected(Exception):
     """The submission cannot be built, and scores 0."""

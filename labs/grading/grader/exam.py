@@ -1,126 +1,88 @@
-"""Takes one program through the stages, and finds what is wrong with it or how fast it is."""
+"""Takes one program through the simulator and the GPU, and places it on the ladder."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from .build import Program
+from . import gpu_exam
+from .advice import advise
+from .errors import CannotJudge
+from .findings import Findings
 from .ladder import Placement, Rung
-from .rubric import Limits, Rubric
-from .stage import FOUND_ERRORS, SANITIZERS, Outcome, Stages
-
-# A classic submission shows one result a run. Each run has a seed of its own.
-CLASSIC_STAGES = {
-    "edge_cases": ["edge-cases"],
-    "fresh_inputs": ["fresh-inputs", "repeated", *["crowded"] * 8],
-}
-STAGES = {"edge_cases": ["edge-cases"], "fresh_inputs": ["fresh-inputs"]}
-TOO_FAST = 0.4  # Of the floor's time.
-SHOWN_OUTPUT = 1500
-
-
-@dataclass
-class Findings:
-    """By the rubric's name for each part. One that is missing from `faults` was not run."""
-
-    faults: dict[str, list[str]] = field(default_factory=dict)
-    remarks: dict[str, list[str]] = field(default_factory=dict)
-    caveat: str = ""
-    placement: Placement | None = None
-
-    @property
-    def is_flawless(self) -> bool:
-        return not any(self.faults.values())
+from .simulated_exam import Counted, simulate
+from .trials import Trials
 
 
 @dataclass
 class Exam:
-    stages: Stages
-    rubric: Rubric
+    trials: Trials
     ladder: list[Rung]
-    stub: Program
-    program: Program
-    findings: Findings = field(default_factory=Findings)
-    has_crashed: bool = False  # Another run would only hang or crash again.
 
-    def run(self) -> Findings:
-        for part, stages in (CLASSIC_STAGES if self.program.classic_size else STAGES).items():
-            for stage in stages:
-                if not self.has_crashed and not self.findings.faults.get(part):
-                    self.try_stage(part, stage)
-        for tool in SANITIZERS:
-            if not self.has_crashed and not self.findings.faults.get("sanitizers"):
-                self.sanitize(tool)
-        if self.findings.is_flawless:
-            self.time()
-        return self.findings
+    def on_simulator(self) -> Findings:
+        findings, choices = self.trials.findings, self.trials.rubric.choices
+        counted = simulate(self.trials)
+        if choices.huge:
+            findings.parts["edge_cases"].add("the huge cases", "skipped", "in need of a GPU")
+        if findings.faults:
+            return findings
+        findings.parts["sanitizers"].remarks = ["No race, bad address or uninitialized read."]
+        if choices.counts:
+            self.place_by_counts(counted, choices.counts)
+        return self.with_advice(counted)
 
-    def try_stage(self, part: str, stage: str) -> Outcome:
-        outcome = self.stages.run(stage, self.program, self.rubric.run)
-        self.findings.faults.setdefault(part, []).extend(self.faults_in(outcome, self.rubric.run))
-        return outcome
+    def on_gpu(self) -> Findings:
+        counted = self.simulate_if_possible()
+        trials = self.trials
+        is_explained = bool(trials.findings.faults)
+        gpu_exam.try_cases(trials)
+        if not is_explained:
+            gpu_exam.run_sanitizers(trials)
+        if trials.findings.faults:
+            return trials.findings
+        if times := gpu_exam.time_beside_ladder(trials, [rung.name for rung in self.ladder]):
+            self.place(*times)
+        return self.with_advice(counted)
 
-    def faults_in(self, outcome: Outcome, limits: Limits, tool: str | None = None) -> list[str]:
-        faults: list[str] = list(outcome.events["fault"])
-        if outcome.finished:
-            return faults
-        self.stages.try_machine(self.stub, self.rubric.run, tool)
-        where = f" on {outcome.events['trying'][-1]}" if outcome.events["trying"] else ""
-        if outcome.events["error"]:  # memcheck may yet say where.
-            return [*faults, f"The program failed{where}: {outcome.events['error'][0]}"]
-        self.has_crashed = True
-        fault = (
-            f"The program {outcome.ending.describe(limits)}. That was{where or ' at its start'}."
-        )
-        if printed := outcome.ending.output.strip()[-SHOWN_OUTPUT:]:
-            fault += f" What it prints is not a verdict. It ended with:\n{printed}"
-        return [*faults, fault]
-
-    def sanitize(self, tool: str) -> None:
-        if not self.stages.kit.has_sanitizer:
-            self.findings.faults["sanitizers"] = []
-            self.findings.remarks["sanitizers"] = [
-                "Skipped: this toolkit has no compute-sanitizer."
-            ]
-            self.findings.caveat += f" Not checked by {tool}."
-            return
-        is_classic = self.program.classic_size is not None
-        limits = self.rubric.classic_sanitizer if is_classic else self.rubric.run
-        outcome = self.stages.run("sanitized", self.program, limits, tool)
-        faults = self.findings.faults.setdefault("sanitizers", [])
-        remarks = self.findings.remarks.setdefault("sanitizers", [])
-        if not outcome.ending.succeeded:  # The tool itself may be at fault.
-            self.stages.try_machine(self.stub, self.rubric.run, tool)
-        if outcome.ending.code == FOUND_ERRORS:
-            said = [line for line in outcome.ending.output.splitlines() if line.startswith("=====")]
-            report = "\n".join(line.lstrip("= ") for line in said[1:25])
-            faults.append(f"{tool}: the kernel {SANITIZERS[tool]}\n{report}")
-        elif is_classic and outcome.ending.limit == "time":  # Its input cannot be made smaller.
-            remarks.append(f"{tool} did not finish in {limits.seconds:g} s, and is not counted.")
-            self.findings.caveat += f" Not checked by {tool}."
-        elif outcome.finished and not outcome.ending.succeeded:
-            faults.append(f"Under {tool}, the program {outcome.ending.describe(limits)}.")
-        elif self.findings.is_flawless:  # Otherwise these would say the same again.
-            faults += [f"Under {tool}: {fault}" for fault in self.faults_in(outcome, limits, tool)]
-            remarks.append(f"{tool} found nothing on {len(outcome.events['trying'])} input(s).")
-
-    def time(self) -> None:
-        outcome = self.try_stage("fresh_inputs", "timed")  # The timed input is one more of them.
-        if not self.findings.is_flawless:
-            return
-        [student_us] = outcome.events["student_us"]
-        names = [rung.name for rung in self.ladder]
-        for _ in range(3):  # Someone else's work on the GPU may have slowed the floor.
-            ours = self.stages.alone("ladder", self.program.classic_size, names)
-            [floor_us] = ours["floor_us"]
-            if student_us >= TOO_FAST * floor_us:
-                break
-        else:
-            self.findings.faults["fresh_inputs"].append(
-                f"A call took {student_us:.1f} us, but the floor takes {floor_us:.1f} us. "
-                "So the answer is replayed, or the work is done outside the timed call."
+    def simulate_if_possible(self) -> Counted | None:
+        trials = self.trials
+        try:
+            counted = simulate(trials)
+            # Blocks that wait for each other may need more SMs than the simulated card has.
+            for fault in trials.findings.faults:
+                if fault.startswith("The program") or ": a hang" in fault.partition("\n")[0]:
+                    raise CannotJudge(fault)
+            return counted
+        except CannotJudge as reason:
+            trials.has_crashed = False
+            trials.findings = Findings(
+                caveats=["Graded on the GPU alone."],
+                notes=[f"The simulator could not run it: {reason}"],
             )
-            return
-        self.findings.placement = Placement(
-            self.ladder, ours["rung_us"], student_us, self.rubric.tolerance
+            return None
+
+    def place_by_counts(self, counted: Counted | None, names: tuple[str, ...]) -> None:
+        if counted is None:
+            raise CannotJudge("the rubric scores counts, which take the simulator too long here")
+
+        def cost(counts: dict[str, float]) -> float:
+            """A classic submission's input is larger than the ladder's."""
+            return max(sum(counts[name] for name in names), 1) * counted.work / counts["work"]
+
+        ours = self.trials.stages.kit.counts
+        rungs = {rung.name: cost(ours[rung.name]) for rung in self.ladder if rung.name in ours}
+        self.place(cost(counted.totals), rungs, " + ".join(names))
+
+    def place(self, cost: float, rung_costs: dict[str, float], counted: str = "") -> None:
+        rubric, names = self.trials.rubric, [rung.name for rung in self.ladder]
+        scored = names[: names.index(rubric.choices.full_marks) + 1]
+        steps = sum(name in rung_costs for name in scored)
+        self.trials.findings.placement = Placement(
+            rung_costs, cost, rubric.tolerance, steps, counted
         )
+
+    def with_advice(self, counted: Counted | None) -> Findings:
+        findings = self.trials.findings
+        placement = findings.placement
+        reached = placement.rung_name if placement and not placement.counted else "none"
+        findings.advice = advise(self.ladder, reached, counted)
+        return findings

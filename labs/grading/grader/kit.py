@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import shutil
@@ -11,6 +12,8 @@ from pathlib import Path
 from .errors import BadUsage, MachineFault
 
 ROOT = Path(__file__).resolve().parents[3]
+SIMULATED = "-gencode=arch=compute_80,code=compute_80"
+ANY_GPU = "75 80 90 compute_80"
 
 
 def lab_names() -> list[str]:
@@ -32,7 +35,7 @@ class Kit:
         settings = dict(line.split("=", 1) for line in lines)
         if settings["lab"] != lab:
             raise BadUsage(f"{folder} is a kit for {settings['lab']}, not for {lab}")
-        if not (folder / "rungs.ini").exists():
+        if not (folder / "counts.json").exists():
             raise BadUsage(f"{folder} is a kit of an earlier version; run `make kit` again")
         self.folder = folder
         self.lab = lab
@@ -46,11 +49,17 @@ class Kit:
         self.sanitizer = shutil.which(settings["sanitizer"]) or settings["sanitizer"]
         self.has_sanitizer = shutil.which(self.sanitizer) is not None
         self.toolkit = Path(settings["toolkit"])
+        self.histo = settings["histo"]
+        # The simulator's counts of each variant that it can run.
+        rows = json.loads((folder / "counts.json").read_text())["rows"]
+        self.counts: dict[str, dict[str, float]] = {row["variant"]: row for row in rows}
 
     @staticmethod
-    def make(folder: Path, lab: str, jobs: int) -> Kit:
+    def make(folder: Path, lab: str, jobs: int, for_any_gpu: bool) -> Kit:
         command = ["make", "-C", str(ROOT), f"-j{jobs}", "kit", f"LAB={lab}", f"KIT={folder}"]
         environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
+        if for_any_gpu and not environment.get("ARCH"):
+            environment["ARCH"] = ANY_GPU
         try:
             done = subprocess.run(
                 [*command, "dbg=0", "asan=0"], env=environment, capture_output=True, text=True
@@ -61,17 +70,24 @@ class Kit:
             raise MachineFault(f"the grader could not be built: {done.stderr.strip()[-2000:]}")
         return Kit(folder, lab)
 
-    def targets(self, gpu: int | None) -> list[str]:
-        """nvcc's flag for the GPU. With none, code may have been written for any of these."""
+    def targets(self, gpu: int | None) -> list[list[str]]:
+        """nvcc's flags for each way to build, the first with the simulator's PTX.
+
+        With no GPU, code may have been written for any.
+        """
+
+        def native(number: int) -> str:
+            name = "90a" if number == 90 else number
+            return f"-gencode=arch=compute_{name},code=sm_{name}"
+
         known = self.architectures
-        if gpu is not None and gpu not in known:  # The driver compiles the newest PTX below it.
-            return [
-                f"-arch=compute_{max(each for each in known if each < gpu or each == known[0])}"
-            ]
-        names = [
-            "90a" if each == 90 else each for each in ([gpu] if gpu else sorted({90, known[-1]}))
-        ]
-        return [f"-gencode=arch=compute_{name},code=sm_{name}" for name in names]
+        if gpu is None:
+            return [[SIMULATED], *([native(each)] for each in sorted({90, known[-1]}))]
+        flag = native(gpu)
+        if gpu not in known:  # The driver compiles the newest PTX below it.
+            below = max(each for each in known if each < gpu or each == known[0])
+            flag = f"-gencode=arch=compute_{below},code=compute_{below}"
+        return [[flag, SIMULATED], [flag]]
 
     def tool_folders(self) -> list[Path]:
         """Where the compilers and their libraries are installed."""

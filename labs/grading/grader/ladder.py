@@ -8,6 +8,9 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+COUNTS = ["instructions", "global_requests", "sectors", "shared_requests", "wavefronts"]
+COUNTS += ["bank_conflicts", "global_atomics", "shared_atomics", "colliding_atomics", "barriers"]
+
 
 @dataclass(frozen=True)
 class Rung:
@@ -15,6 +18,17 @@ class Rung:
     idea: str
     hint: str
     gain: str
+    sign: str = ""  # As `COUNT > N`, or `COUNT / COUNT < N`.
+
+    def shows_in(self, counts: dict[str, float]) -> bool:
+        """Whether these counts show that a kernel has the idea already."""
+        if not self.sign:
+            return False
+        *quotient, relation, bound = self.sign.split()
+        value = counts[quotient[0]]
+        if len(quotient) > 1:
+            value = value / counts[quotient[-1]] if counts[quotient[-1]] else math.inf
+        return value > float(bound) if relation == ">" else value < float(bound)
 
 
 def read_ladder(path: Path) -> list[Rung]:
@@ -26,48 +40,48 @@ def read_ladder(path: Path) -> list[Rung]:
 
 @dataclass(frozen=True)
 class Placement:
-    rungs: list[Rung]
-    rung_us: list[float]
-    student_us: float
+    """A cost is a time in microseconds, or else a sum of the simulator's counts."""
+
+    rung_costs: dict[str, float]  # Lowest rung first.
+    cost: float
     tolerance: float
+    steps: int | None = None  # How many rungs earn points, if not all.
+    counted: str = ""  # What the sum is of.
 
     @property
     def bars(self) -> list[float]:
-        """The time that reaches each rung. On some GPU a rung may be slower than the one below."""
-        return [self.tolerance * time for time in itertools.accumulate(self.rung_us, min)]
+        """The cost that reaches each rung. On some GPU a rung may be slower than the one below."""
+        lowest = itertools.accumulate(self.rung_costs.values(), min)
+        return [self.tolerance * cost for cost in lowest]
 
     @property
     def reached(self) -> int:
-        return sum(self.student_us <= bar for bar in self.bars)
+        return sum(self.cost <= bar for bar in self.bars)
 
     @property
     def rung_name(self) -> str:
-        return self.rungs[self.reached - 1].name if self.reached else "none"
+        return ["none", *self.rung_costs][self.reached]
 
     @property
     def ratio_to_best(self) -> float:
-        return self.student_us / min(self.rung_us)
+        return self.cost / min(self.rung_costs.values())
 
     @property
     def share(self) -> float:
         """Each rung is an equal share of the points, earned evenly on a logarithmic scale."""
-        if self.reached == len(self.rungs):
+        steps = self.steps or len(self.rung_costs)
+        if self.reached >= steps:
             return 1
         if self.reached == 0:
-            return self.bars[0] / self.student_us / len(self.rungs)
+            return self.bars[0] / self.cost / steps
         below, above = self.bars[self.reached - 1 : self.reached + 1]
-        step = math.log(below / self.student_us) / math.log(below / above)
-        return (self.reached + step) / len(self.rungs)
+        return (self.reached + math.log(below / self.cost) / math.log(below / above)) / steps
 
     def feedback(self) -> list[str]:
-        lines = [
-            f"A call takes {self.student_us:,.1f} us, {self.ratio_to_best:.2f} times our best."
-        ]
-        lines += [
-            f"  {rung.name:<18}{time:>12,.1f} us" for rung, time in zip(self.rungs, self.rung_us)
-        ]
-        lines.append(f"Rung reached: {self.rung_name}.")
-        if self.reached < len(self.rungs):
-            rung = self.rungs[self.reached]
-            lines.append(f"Next idea ({rung.name}): {rung.idea}. What it gains: {rung.gain}.")
-        return lines
+        figure = "{:,.0f}" if self.counted else "{:,.1f} us"
+        what = f" simulated {self.counted}" if self.counted else ""
+        own = figure.format(self.cost) + what
+        lines = [f"A call takes {own}, {self.ratio_to_best:.2f} times our best."]
+        for name, cost in self.rung_costs.items():
+            lines.append(f"  {name:<18}{figure.format(cost):>15}")
+        return [*lines, f"Rung reached: {self.rung_name}."]

@@ -5,16 +5,18 @@ from __future__ import annotations
 import shutil
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 
 from .build import Program
 from .errors import MachineFault, Rejected
-from .gradebook import Submission
 from .grading_machine import GradingMachine
-from .result import Result, rejected, ungraded
+from .result import Result
 from .sandbox import SandboxedProcess
+from .submission import Submission
 
 
 @dataclass
@@ -38,6 +40,7 @@ def build(machine: GradingMachine, submission: Submission) -> Built:
 
 
 def judge(machine: GradingMachine, built: Built) -> Result:
+    scoring = machine.course.scoring
     try:
         if not isinstance(built.outcome, Program):
             raise built.outcome
@@ -46,24 +49,27 @@ def judge(machine: GradingMachine, built: Built) -> Result:
         finally:
             shutil.rmtree(built.outcome.folder, ignore_errors=True)
     except Rejected as reason:
-        return rejected(str(reason), machine.course.rubric)
+        return scoring.rejected(str(reason))
     except MachineFault as fault:
-        return ungraded(fault, machine.course.rubric)
+        return scoring.ungraded(fault)
     except OSError as error:
-        return ungraded(MachineFault(str(error)), machine.course.rubric)
+        return scoring.ungraded(MachineFault(str(error)))
 
 
 def grade_here(
     machine: GradingMachine, submissions: list[Submission], when_done: Callable[[Submission], None]
 ) -> None:
     sandbox = machine.builder.sandbox
-    if sandbox.warning:
-        print(f"grade: {sandbox.warning}", file=sys.stderr)
+    if warning := sandbox.warning(machine.why_no_bubblewrap):
+        print(f"grade: {warning}", file=sys.stderr)
     builders = ThreadPoolExecutor(machine.course.jobs)
     try:
-        builds = [builders.submit(build, machine, submission) for submission in submissions]
-        for submission, future in zip(submissions, builds):
-            built = future.result()
+        # Builds keep only a little ahead, or a large class would fill the disk with programs.
+        builds = (builders.submit(build, machine, submission) for submission in submissions)
+        ahead = deque(islice(builds, 2 * machine.course.jobs))
+        for submission in submissions:
+            built = ahead.popleft().result()
+            ahead.extend(islice(builds, 1))
             started = time.monotonic()
             result = judge(machine, built)
             result["extra_data"]["sandbox"] = "bubblewrap" if sandbox.bubblewrap else "none"

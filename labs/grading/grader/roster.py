@@ -1,50 +1,135 @@
-"""The submissions of a run: their names, and whether they have changed since they were graded."""
+"""A gradebook as Canvas, Moodle or Blackboard exports it: who is in the class, and its columns."""
 
 from __future__ import annotations
 
-import hashlib
-import os
-from collections import Counter
+import csv
+import io
+import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import BadUsage
-from .gradebook import TABLE, Submission
-from .rubric import Rubric
-from .sources import ARCHIVE_SUFFIXES, Sources
+from .text import read_text
+
+Row = dict[str, str]
+MAX_BYTES = 16 << 20
 
 
-def name_of(path: Path, depth: int) -> str:
-    """The last `depth` parts of the path, without an archive's suffix. At 0, with it."""
-    name = "-".join(path.parts[1:][-max(depth, 1) :])
-    for suffix in (*ARCHIVE_SUFFIXES, ".cu") if depth > 0 and not path.is_dir() else ():
-        if name.lower().endswith(suffix):
-            name = name[: -len(suffix)]
-    return "_" + name if name in ("", TABLE) or name.startswith(".") else name
+@dataclass(frozen=True)
+class Layout:
+    system: str
+    needed: list[str]  # The columns by which it is known.
+    identity: list[str]  # Those that say who a row is. The others are left out of an import.
+    names: list[list[str]]  # The ways in which columns spell a name.
+    assignment: str  # The heading of an assignment's column.
 
 
-def roster(arguments: list[str], out: Path, known: dict[Path, str]) -> list[Submission]:
-    """`known` has the names in use in `out`. Each stays with its path."""
-    paths = list(dict.fromkeys(Path(os.path.abspath(argument)) for argument in arguments))
-    for path in paths:
-        if not path.exists():
-            raise BadUsage(f"{path}: there is no such folder or archive")
-    paths = [path for path in paths if path.resolve() != out]  # As in `grade * --out grades`.
-    if not paths:
-        raise BadUsage("the reports cannot go into the submission's own folder; use one inside it")
+CANVAS = Layout(
+    "Canvas",
+    ["ID", "Section"],
+    ["Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID"]
+    + ["Root Account", "Section"],
+    [["Student"], ["FirstName", "LastName"]],
+    r"(?P<title>.*) \(\d+\)",
+)
+BLACKBOARD = Layout(
+    "Blackboard",
+    ["Username", "Last Name", "First Name"],
+    ["Last Name", "First Name", "Username", "Student ID"],
+    [["First Name", "Last Name"]],
+    r"(?P<title>.*?)(?: \[Total Pts: (?:up to )?(?P<points>[\d.,]+).*\])? ?\|\d+",
+)
+# The assignment's own grading worksheet. Only it has the IDs that are in the download.
+WORKSHEET = Layout(
+    "Moodle",
+    ["Identifier", "Grade", "Last modified (grade)"],
+    ["Identifier", "Full name", "Email address", "Group", "Maximum Grade", "Last modified (grade)"],
+    [["Full name"], ["Identifier"]],
+    r"(?P<title>Grade)",
+)
+MOODLE = Layout(
+    "Moodle",
+    ["First name", "Email address"],
+    ["First name", "Last name", "Surname", "ID number", "Username", "Email address"],
+    [["First name", "Last name"], ["First name", "Surname"]],
+    r"(?:[^:]+: )?(?P<title>.*) \(Real\)",
+)
 
-    # Names that clash get their suffix back, or else as much of their path as tells them apart.
-    new = [path for path in paths if path not in known]
-    names = {**known, **{path: name_of(path, 1) for path in new}}
-    for depth in [0, *range(2, max(len(path.parts) for path in paths))]:
-        uses = Counter(names.values())
-        names.update({path: name_of(path, depth) for path in new if uses[names[path]] > 1})
-    for name, count in Counter(names.values()).items():
-        if count > 1:
-            raise BadUsage(f"{count} submissions would be called {name}; rename one")
-    return [Submission(names[path], path) for path in paths]
+
+@dataclass(frozen=True)
+class Roster:
+    layout: Layout
+    delimiter: str
+    headings: list[str]
+    rows: list[Row]  # Of students.
+    points_possible: Row  # Canvas's row of that name.
+
+    def name_in(self, row: Row) -> str:
+        spelling = next(each for each in self.layout.names if set(each) <= set(self.headings))
+        return " ".join(row[heading] for heading in spelling)
+
+    def column_for(self, lab: str, title: str | None) -> str:
+        """The heading that `title` names, or else the lab. It may be a new one."""
+        if self.layout is WORKSHEET:
+            return "Grade"
+        found = []
+        for heading in self.headings:
+            parts = re.fullmatch(self.layout.assignment, heading)
+            its_title = parts["title"] if parts else heading
+            if title is not None and title.casefold() in (heading.casefold(), its_title.casefold()):
+                found.append(heading)
+            if title is None and parts and re.search(rf"(?i)\b{lab}\b", its_title):
+                found.append(heading)
+        if len(found) > 1:
+            raise BadUsage(f"the roster has {' and '.join(found)}; choose one with --column")
+        if set(found) & set(self.layout.identity):
+            raise BadUsage(f"--column {title} is not a column of grades")
+        return found[0] if found else title or lab
+
+    def maximum_of(self, column: str) -> float | None:
+        parts = re.fullmatch(self.layout.assignment, column)
+        text = self.points_possible.get(column) or self.rows[0].get("Maximum Grade")
+        text = text or (parts.groupdict().get("points") if parts else None) or ""
+        return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None
 
 
-def fingerprint(sources: Sources | str, rubric: Rubric) -> str:
-    """For a submission that cannot be read, the reason stands in for its sources."""
-    contents = sources if isinstance(sources, str) else sorted(sources.items())
-    return hashlib.sha256(ascii((contents, rubric)).encode()).hexdigest()
+def read_table(path: Path) -> tuple[str, list[list[str]]]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadUsage(f"{path}: a roster may have up to 16 MiB")
+        text = re.sub(r"\Asep=.\s*", "", read_text(path).lstrip())  # That line is for Excel.
+        delimiter = max(",;\t", key=text.partition("\n")[0].count)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        return delimiter, [[cell.strip() for cell in row] for row in reader if "".join(row).strip()]
+    except OSError as error:
+        raise BadUsage(f"{path}: cannot read the roster: {error.strerror}") from error
+    except UnicodeError as error:
+        raise BadUsage(f"{path} is not UTF-8 text; export it again, as CSV") from error
+    except csv.Error as error:
+        raise BadUsage(f"{path} is not CSV: {error}") from error
+
+
+def read_roster(path: Path) -> Roster:
+    delimiter, table = read_table(path)
+    headings = table[0] if table else []
+    layouts = [
+        layout
+        for layout in (CANVAS, BLACKBOARD, WORKSHEET, MOODLE)
+        if any({*layout.needed, *spelling} <= set(headings) for spelling in layout.names)
+    ]
+    if not layouts:
+        raise BadUsage(
+            f"{path} is not a gradebook as Canvas, Moodle or Blackboard exports it in English; "
+            f"its columns begin with {', '.join(headings[:4])[:200] or 'nothing'}"
+        )
+    for cells in table[1:]:
+        if any(cells[len(headings) :]):
+            raise BadUsage(f"{path}: the row of {cells[0]} has more cells than there are columns")
+    rows = [dict(zip(headings, cells + [""] * len(headings))) for cells in table[1:]]
+    points: Row = {}
+    if layouts[0] is CANVAS:  # Its first rows are about the columns.
+        points = next((row for row in rows if "Points Possible" in row.values()), {})
+        rows = [row for row in rows if row["ID"]]
+    if not rows:
+        raise BadUsage(f"{path} has no students")
+    return Roster(layouts[0], delimiter, headings, rows, points)

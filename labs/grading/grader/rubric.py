@@ -1,14 +1,18 @@
-"""The points and the limits."""
+"""The points and the limits. As a program, with a file and a lab, it checks a rubric."""
 
 from __future__ import annotations
 
 import configparser
 import math
 import re
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .errors import BadUsage
+from .kit import ROOT
+from .ladder import COUNTS, read_ladder
+from .text import read_text
 
 DEFAULTS = Path(__file__).resolve().parents[1] / "rubric.ini"
 
@@ -21,13 +25,24 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Choices:
+    partial: bool = False
+    huge: bool = False
+    full_marks: str = "opt"
+    counts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Rubric:
+    """Its repr is part of every stored fingerprint, so it must stay as it is."""
+
     points: dict[str, float]
     tolerance: float
     build: Limits
     run: Limits
     classic_sanitizer: Limits
     classic_sizes: list[tuple[int, int]]
+    choices: Choices = field(default=Choices(), repr=False)
 
 
 def parse(path: Path) -> dict[tuple[str, str], str]:
@@ -35,10 +50,7 @@ def parse(path: Path) -> dict[tuple[str, str], str]:
         interpolation=None, inline_comment_prefixes=("#", ";"), default_section=""
     )
     try:
-        data = path.read_bytes()
-        text = data.decode(
-            "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace"
-        )
+        text = read_text(path, errors="replace")
         # No value goes on over several lines, so an indented line is a setting like any other.
         parser.read_file((line.strip() for line in text.splitlines()), str(path))
     except OSError as error:
@@ -48,7 +60,7 @@ def parse(path: Path) -> dict[tuple[str, str], str]:
     return {(part.lower(), key): parser[part][key] for part in parser for key in parser[part]}
 
 
-def read_rubric(path: Path = DEFAULTS) -> Rubric:
+def read_rubric(path: Path, lab: str) -> Rubric:
     settings, own = parse(DEFAULTS), parse(path)
     for part, key in own:
         if (part, key) not in settings:
@@ -75,13 +87,39 @@ def read_rubric(path: Path = DEFAULTS) -> Rubric:
             raise BadUsage(f"{path}: a size is WIDTHxHEIGHT, each from 16 to 65536, not {text!r}")
         return int(sides[1]), int(sides[2])
 
+    def choice(part: str, key: str, word: str, known: list[str]) -> str:
+        if word.lower() not in known:
+            raise BadUsage(f"{path}: [{part}] {key} takes {', '.join(known)}, but not {word!r}")
+        return word.lower()
+
+    def is_on(key: str) -> bool:
+        words = configparser.ConfigParser.BOOLEAN_STATES
+        return words[choice("cases", key, settings["cases", key], list(words))]
+
+    def words_of(part: str, key: str) -> list[str]:
+        return settings[part, key].replace(",", " ").split()
+
+    rungs = [rung.name for rung in read_ladder(ROOT / f"labs/{lab}/ladder/rungs.ini")]
     return Rubric(
         points={key: number(part, key, 0) for part, key in settings if part == "points"},
         tolerance=number("speed", "tolerance", 1),
         build=limits("limits", "build_seconds"),
         run=limits("limits", "run_seconds"),
         classic_sanitizer=limits("classic", "sanitizer_seconds"),
-        classic_sizes=[
-            size(text) for text in settings["classic", "sizes"].replace(",", " ").split()
-        ],
+        classic_sizes=[size(text) for text in words_of("classic", "sizes")],
+        choices=Choices(
+            partial=is_on("partial"),
+            huge=is_on("huge"),
+            full_marks=choice("speed", "full_marks", settings["speed", "full_marks"], rungs),
+            counts=tuple(
+                choice("speed", "counts", word, COUNTS) for word in words_of("speed", "counts")
+            ),
+        ),
     )
+
+
+if __name__ == "__main__":
+    try:
+        read_rubric(Path(sys.argv[1]), sys.argv[2])
+    except BadUsage as mistake:
+        sys.exit(str(mistake))

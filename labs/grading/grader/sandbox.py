@@ -29,7 +29,10 @@ SYSTEM = [
     "/sys",
     "/etc/alternatives",
     "/etc/ld.so.cache",
+    "/etc/nvcc.profile",  # Debian's nvcc keeps it there.
 ]
+# Of a card, of WSL 2, and of a Jetson.
+DEVICES = ["nvidia*", "dxg", "nvmap", "nvhost-*", "nvgpu", "nvsciipc", "host1x*", "dri/renderD*"]
 VARIABLES = ["PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH"]
 VARIABLES += ["CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"]
 FIRST_SPARE_USER, SPARE_USERS = 61184, 4336  # No account has these: systemd lends them out.
@@ -115,31 +118,37 @@ class Sandbox:
         pairs = dict.fromkeys(itertools.product(wraps, users))
         return [Sandbox(wrap, own_user, tools, private) for wrap, own_user in pairs]
 
-    @property
-    def warning(self) -> str | None:
+    def warning(self, why: str) -> str | None:
         if self.bubblewrap:
             return None
         reach = (
             "every user of this machine can" if self.own_user else "you can, the grades included"
         )
         return (
-            "bubblewrap is not in use. Time, memory and output are limited, but a submission can "
-            f"use the network, and read and write whatever {reach}."
+            f"bubblewrap is not in use: {why}. Time, memory and output are limited, but a "
+            f"submission can use the network, and read and write whatever {reach}."
         )
 
     def start(
-        self, command: Sequence[str], folder: Path, limits: Limits, channel: int | None = None
+        self,
+        command: Sequence[str],
+        folder: Path,
+        limits: Limits,
+        channel: int | None = None,
+        simulated_seconds: float = 0,
     ) -> SandboxedProcess:
-        """With a `channel` to the examiner it gets the GPU. A build yields to such runs."""
+        """With a `channel` to the examiner it gets a GPU. A build yields to such runs."""
         if self.bubblewrap:
             command = [
                 self.bubblewrap,
-                *self.mount_options(folder, channel is not None),
+                *self.mount_options(folder, channel is not None and not simulated_seconds),
                 "--",
                 *command,
             ]
         environment = {name: os.environ[name] for name in VARIABLES if name in os.environ}
         environment.update(HOME=str(folder), TMPDIR=str(folder), LC_ALL="C")
+        if simulated_seconds:
+            environment["CUDALABS_SIMULATE"] = str(simulated_seconds)
         description = {
             "command": command,
             "environment": environment,
@@ -165,8 +174,9 @@ class Sandbox:
                     if path.is_dir()
                     else ["--ro-bind", "/dev/null", str(path)]
                 )
-        for device in glob.glob("/dev/nvidia*") + glob.glob("/dev/dxg") if with_gpu else []:
-            words += ["--dev-bind", device, device]
+        for pattern in DEVICES if with_gpu else []:
+            for device in glob.glob(f"/dev/{pattern}"):
+                words += ["--dev-bind", device, device]
         return [*words, "--bind", str(folder), str(folder), "--chdir", str(folder)]
 
 

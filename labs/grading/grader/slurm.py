@@ -1,4 +1,4 @@
-"""Grades a class as one Slurm job array, with a task and a GPU for each submission."""
+"""Grades a class as one Slurm job array, with a GPU for each task."""
 
 from __future__ import annotations
 
@@ -10,20 +10,25 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 from pathlib import Path
 
 from .course import Course
 from .errors import MachineFault
-from .gradebook import Submission, write_whole
 from .kit import ROOT, Kit
+from .submission import Student, Submission
+from .text import write_whole
 
 FOLDER = ".slurm"  # In the folder of reports, which the nodes must see too.
 ASKS_FOR_GPU = re.compile(r"(^| )(--gpus|-G|--gres[= ]\S*gpu|--tres-per-task[= ]\S*gpu)")
+MAX_TASKS = 1000  # Slurm's own limit is 1001 unless a site changes it.
 
 
 def call(command: list[str]) -> subprocess.CompletedProcess[str]:
+    # A user's defaults for squeue, such as a partition, could hide the job.
+    environment = {name: it for name, it in os.environ.items() if not name.startswith("SQUEUE_")}
     try:
-        return subprocess.run(command, capture_output=True, text=True)
+        return subprocess.run(command, capture_output=True, text=True, env=environment)
     except OSError as error:
         raise MachineFault(f"cannot run {command[0]}: {error.strerror}") from error
 
@@ -36,7 +41,7 @@ def await_job(folder: Path) -> None:
     print(f"grade: waiting for Slurm job {job}; `scancel {job}` stops it", file=sys.stderr)
     pause, silences = 1.0, 0
     while True:
-        command = ["squeue", "--noheader", "--format=%F", f"--jobs={job}"]
+        command = ["squeue", "--all", "--noheader", "--format=%F", f"--jobs={job}"]
         queue = call(command + ([f"--clusters={cluster}"] if cluster else []))
         if queue.returncode == 0 or "Invalid job id" in queue.stderr:
             if job not in queue.stdout.split():
@@ -48,6 +53,18 @@ def await_job(folder: Path) -> None:
         pause = min(1.2 * pause, 30)
 
 
+def with_defaults(options: list[str], needs_gpu: bool) -> list[str]:
+    """Of an option that is given twice, sbatch takes the last."""
+    text = " ".join(options)
+    before = (
+        [] if "--cpus-per-gpu" in text else ["--cpus-per-task=2"]
+    )  # The two exclude each other.
+    if not needs_gpu or ASKS_FOR_GPU.search(text):
+        return [*before, *options]
+    others = re.findall(r"(?:^| )--gres[= ](\S+)", text)[-1:]
+    return [*before, *options, "--gres=" + ",".join([*others, "gpu:1"])]
+
+
 def submit(
     course: Course, kit: Kit, rubric: Path, submissions: list[Submission], options: list[str]
 ) -> None:
@@ -56,19 +73,20 @@ def submit(
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(kit.folder, folder / "kit")
     (folder / "rubric.ini").write_bytes(rubric_text)
-    write_whole(folder / "tasks.json", json.dumps([[s.name, str(s.path)] for s in submissions]))
+    write_whole(folder / "tasks.json", json.dumps([*map(asdict, submissions)], default=str))
 
     task = [str(ROOT / "labs/grading/grade"), f"--lab={kit.lab}", f"--out={course.book.folder}"]
     task += ["--kit=kit", "--rubric=rubric.ini", f"--sandbox={course.sandbox_kind}", "--slurm-task"]
+    task += [f"--backend={course.backend}"]
     write_whole(folder / "task.sh", f"#!/bin/sh\nexec {shlex.join([sys.executable, *task])}\n")
 
-    # Of an option that is given twice, sbatch takes the last.
-    defaults = [f"--job-name=grade-{kit.lab}", "--cpus-per-task=2", "--output=task-%a.log"]
-    if not ASKS_FOR_GPU.search(" ".join(options)):
-        defaults.append("--gres=gpu:1")
+    defaults = [f"--job-name=grade-{kit.lab}", "--output=task-%a.log"]
+    options = with_defaults(options, not course.is_simulated)
     throttles = [option for option in options if option.startswith("--array=%")]
     options = [option for option in options if option not in throttles]
-    array = f"0-{len(submissions) - 1}" + "".join(throttles[-1:]).removeprefix("--array=")
+    array = f"0-{min(len(submissions), MAX_TASKS) - 1}" + "".join(throttles[-1:]).removeprefix(
+        "--array="
+    )
     ours = ["--parsable", f"--array={array}", f"--chdir={folder}"]
     done = call(["sbatch", *defaults, *options, *ours, str(folder / "task.sh")])
     if done.returncode != 0:
@@ -81,14 +99,21 @@ def grade_on_cluster(
 ) -> None:
     folder = course.book.folder / FOLDER
     for index, submission in enumerate(submissions):  # This stands unless the task replaces it.
-        fault = MachineFault(f"its Slurm task left no report; see {FOLDER}/task-{index}.log")
-        course.leave_ungraded([submission], fault)
+        log = f"{FOLDER}/task-{index % MAX_TASKS}.log"
+        course.leave_waiting([submission], f"its Slurm task left no report; see {log}")
     submit(course, kit, rubric, submissions, options)
     course.book.write_table()
     await_job(folder)
 
 
-def own_task(out: Path) -> Submission:
-    tasks = json.loads((out / FOLDER / "tasks.json").read_text())
-    name, path = tasks[int(os.environ["SLURM_ARRAY_TASK_ID"])]
-    return Submission(name, Path(path))
+def own_share(out: Path) -> list[Submission]:
+    everyone = json.loads((out / FOLDER / "tasks.json").read_text())
+    return [
+        Submission(
+            each["name"],
+            Path(each["path"]),
+            each["student"] and Student(**each["student"]),
+            dict(each["files"]),
+        )
+        for each in everyone[int(os.environ["SLURM_ARRAY_TASK_ID"]) :: MAX_TASKS]
+    ]

@@ -1,85 +1,59 @@
-"""Reads a submission's source files into memory. No archive is ever unpacked onto the disk."""
+"""Reads a submission's source files into memory, and finds the one to grade."""
 
 from __future__ import annotations
 
 import io
-import lzma
-import os
 import re
-import stat
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from .errors import MachineFault, Rejected
+from .archives import (
+    DAMAGE,
+    MAX_MEMBERS,
+    UNSUPPORTED,
+    Member,
+    in_archive,
+    in_folder,
+    open_binary,
+    openers_in,
+)
+from .course_sites import holds_a_class, uploads_among
+from .errors import CannotJudge, MachineFault, Rejected
+from .submission import Submission
 
 Sources = dict[PurePosixPath, bytes]
-Member = tuple[str, Callable[[], "IO[bytes] | None"]]  # A name, and how to open it.
+Reader = Callable[[tuple[str, ...]], Sources]  # Gives the files that have these suffixes.
 
 SOURCE_SUFFIXES = (".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp", ".hh", ".inl", ".inc", ".tpp")
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+OTHER_ARCHIVES = (".rar", ".7z", ".zst")
 MAX_KEPT_BYTES = 64 << 20
-MAX_PASSED_BYTES = 4 << 30
-MAX_MEMBERS = 100_000
 COMMENT = re.compile(rb"//.*|#include.*")
 STUB = re.compile(rb"([^{}]*\{\s*return \w+;\s*\}){2,3}\s*")
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
-UNSUPPORTED = (RuntimeError, ValueError)  # Such as a password.
+COPY_NUMBER = re.compile(r"-(\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.\w+$)")
 
 
-def open_binary(path: Path) -> IO[bytes]:
-    return path.open("rb")
+def work_pattern(solution: str) -> re.Pattern[str]:
+    """Of a file that may be a student's whole answer."""
+    return re.compile(rf"(?i){Path(solution).stem}.*\.cu$|\.(zip|tar|tgz|gz|bz2|xz)$")
 
 
-def in_folder(folder: Path, skipped: Path) -> Iterator[Member]:
-    def fail(error: OSError) -> None:
-        raise error
-
-    for parent, children, names in os.walk(folder, onerror=fail):
-        children[:] = [
-            name for name in children if name != ".git" and Path(parent, name) != skipped
-        ]
-        for path in (Path(parent, name) for name in names):
-            if stat.S_ISREG(path.lstat().st_mode):  # A link could lead to someone else's work.
-                yield str(path.relative_to(folder)), partial(open_binary, path)
-
-
-def in_archive(file: IO[bytes]) -> Iterator[Member]:
-    is_zip = file.read(2) == b"PK" and zipfile.is_zipfile(file)
-    file.seek(0)
-    if is_zip:
-        with zipfile.ZipFile(file) as archive:
-            for entry in archive.infolist():
-                if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16):
-                    yield entry.filename.replace("\\", "/"), partial(archive.open, entry)
-        return
-    with tarfile.open(fileobj=file) as tar:
-        for member in tar:
-            if member.offset_data + member.size > MAX_PASSED_BYTES:
-                raise Rejected("The archive unpacks to more than 4 GiB.")
-            if member.isfile():
-                yield member.name, partial(tar.extractfile, member)
-
-
-def keep(members: Iterator[Member], suffixes: tuple[str, ...]) -> Sources:
+def keep(members: Iterable[Member], suffixes: tuple[str, ...]) -> Sources:
     kept: Sources = {}
     bytes_left = MAX_KEPT_BYTES
     for count, (name, open_member) in enumerate(members):
         path = PurePosixPath(name)
         if count == MAX_MEMBERS:
             raise Rejected(f"The submission has more than {MAX_MEMBERS:,} files.")
-        if not name.lower().endswith(suffixes) or path.name.startswith(
-            "._"
-        ):  # The last is macOS's.
+        is_litter = path.name.startswith("._")  # macOS adds these.
+        if is_litter or not name.lower().endswith(suffixes):
             continue
         if path.is_absolute() or ".." in path.parts:
             raise Rejected(f"The archive names a file outside its own folder: {name}")
-        with open_member() or io.BytesIO() as file:
+        with open_member() as file:
             kept[path] = file.read(bytes_left + 1)
         bytes_left -= len(kept[path])
         if bytes_left < 0:
@@ -96,15 +70,41 @@ def unpack(file: IO[bytes], name: str, suffixes: tuple[str, ...]) -> Sources:
         raise Rejected(f"{name} cannot be read as a zip or tar archive: {cause}") from error
 
 
-def gather(path: Path, solution: str, skipped: Path) -> Sources:
-    def read(suffixes: tuple[str, ...]) -> Sources:
-        if path.is_dir():
-            return keep(in_folder(path, skipped), suffixes)
-        with path.open("rb") as file:
-            return unpack(file, path.name, suffixes)
+def read_own(path: Path, solution: str, skipped: Path, suffixes: tuple[str, ...]) -> Sources:
+    if path.is_dir():
+        return keep(in_folder(path.resolve(), skipped), suffixes)
+    if path.suffix == ".cu":
+        return keep([(solution, partial(open_binary, path))], suffixes)
+    if path.suffix.lower() in OTHER_ARCHIVES:
+        return keep([(path.name, io.BytesIO)], suffixes)
+    with path.open("rb") as file:
+        return unpack(file, path.name, suffixes)
 
-    if path.suffix == ".cu" and not path.is_dir():
-        return keep(iter([(solution, partial(open_binary, path))]), SOURCE_SUFFIXES)
+
+def without_copy_numbers(sources: Sources) -> Sources:
+    """`table-1.cuh` is a later `table.cuh`, unless the code knows it by that name."""
+    code = b"".join(sources.values())
+    renamed = {}
+    for name, text in sources.items():
+        is_meant = f'"{name}"'.encode(errors="replace") in code
+        renamed[name if is_meant else name.with_name(COPY_NUMBER.sub("", name.name))] = text
+    return renamed
+
+
+def read_share(submission: Submission, skipped: Path, suffixes: tuple[str, ...]) -> Sources:
+    """A student's part of a download."""
+    if not submission.files:
+        raise CannotJudge("the last attempt has text or a link, and no file")
+    try:
+        openers = openers_in(submission.path, skipped)
+        files = keep(((own, openers[name]) for name, own in submission.files.items()), suffixes)
+    except (*DAMAGE, *UNSUPPORTED, KeyError) as error:
+        raise MachineFault(f"the download is damaged, or has changed: {error}") from error
+    is_canvas = submission.student is not None and submission.student.system == "Canvas"
+    return without_copy_numbers(files) if is_canvas and suffixes == SOURCE_SUFFIXES else files
+
+
+def gather(read: Reader, solution: str) -> Sources:
     sources = read(SOURCE_SUFFIXES)
     if not candidates(sources, solution):  # It may hold the archive that was uploaded.
         for name, data in read(ARCHIVE_SUFFIXES).items():
@@ -112,6 +112,8 @@ def gather(path: Path, solution: str, skipped: Path) -> Sources:
                 sources[name / inner] = text
             if sum(map(len, sources.values())) > MAX_KEPT_BYTES:
                 raise Rejected("The submission's source files take more than 64 MiB.")
+    if not candidates(sources, solution) and (others := read(OTHER_ARCHIVES)):
+        raise CannotJudge(f"{min(others)} is not a zip or tar archive; unpack it in its place")
     return sources
 
 
@@ -124,12 +126,18 @@ def candidates(sources: Sources, solution: str) -> list[PurePosixPath]:
     return sorted(worked_on or found, key=lambda name: len(name.parts))
 
 
-def read_sources(path: Path, solution: str, skipped: Path) -> Sources:
+def read_sources(submission: Submission, solution: str, skipped: Path) -> Sources:
     """The file named `solution`, and the sources beside and below it, named as from there."""
+    path = submission.path
+    read: Reader = partial(read_own, path, solution, skipped)
+    if submission.student:
+        read = partial(read_share, submission, skipped)
     try:
-        sources = gather(path, solution, skipped)
+        sources = gather(read, solution)
     except OSError as error:
         raise MachineFault(f"cannot read {error.filename or path}: {error.strerror}") from error
+    if holds_a_class(uploads_among(map(str, sources)).values(), work_pattern(solution)):
+        raise CannotJudge("it holds several students' work; give the download's own zip or folder")
     found = candidates(sources, solution)
     if not found:
         names = ", ".join(sorted(map(str, sources))[:10]) or "none"

@@ -6,10 +6,11 @@ import json
 import secrets
 import socket
 import subprocess
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import astuple, dataclass
+from typing import IO, Any
 
 from .build import PROGRAM, Program
 from .errors import MachineFault, NoGpu
@@ -27,6 +28,16 @@ SANITIZERS = {
     "synccheck": "misuses a barrier",
 }
 EXAMINER_SECONDS = 300
+VERDICTS = ("passed", "fault", "skipped")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """As StagePlan in case_runs.h."""
+
+    first_case: int = 0
+    most_faults: int = 3
+    simulated_seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -40,18 +51,26 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Examiner:
+    process: subprocess.Popen[str]
+    log: IO[bytes]  # A file, since a pipe could fill while we wait for the student's program.
+
+
+@dataclass(frozen=True)
 class Stages:
     kit: Kit
     sandbox: Sandbox
 
     def start_examiner(
-        self, stage: str, size: tuple[int, int] | None, channel: int, rungs: Sequence[str] = ()
-    ) -> subprocess.Popen[str]:
+        self, stage: str, size: tuple[int, int] | None, channel: int, more: Sequence[object]
+    ) -> Examiner:
         examiner = self.kit.folder / ("classic-examiner" if size else "examiner")
         seed = secrets.randbits(48)
-        command = [str(word) for word in (examiner, stage, seed, *(size or ()), *rungs)]
+        command = [str(word) for word in (examiner, stage, seed, *(size or ()), *more)]
+        log = tempfile.TemporaryFile()  # noqa: SIM115 - events_of closes it.
         pipe = subprocess.PIPE
-        return subprocess.Popen(command, stdin=channel, stdout=pipe, stderr=pipe, text=True)
+        process = subprocess.Popen(command, stdin=channel, stdout=log, stderr=pipe, text=True)
+        return Examiner(process, log)
 
     def alone(
         self, stage: str, size: tuple[int, int] | None = None, rungs: Sequence[str] = ()
@@ -59,7 +78,9 @@ class Stages:
         """A stage that needs no student."""
         return events_of(self.start_examiner(stage, size, subprocess.DEVNULL, rungs))
 
-    def run(self, stage: str, program: Program, limits: Limits, tool: str | None = None) -> Outcome:
+    def run(
+        self, stage: str, program: Program, limits: Limits, plan: Plan, tool: str | None = None
+    ) -> Outcome:
         command = [PROGRAM]
         if tool is not None:
             options = [f"--tool={tool}", f"--error-exitcode={FOUND_ERRORS}", "--print-limit=3"]
@@ -69,17 +90,23 @@ class Stages:
             command = [self.kit.sanitizer, *options, PROGRAM]
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            examiner = self.start_examiner(stage, program.classic_size, ours.fileno())
-            student = self.sandbox.start(command, program.folder, limits, theirs.fileno())
+            examiner = self.start_examiner(
+                stage, program.classic_size, ours.fileno(), astuple(plan)
+            )
+            student = self.sandbox.start(
+                command, program.folder, limits, theirs.fileno(), plan.simulated_seconds
+            )
         try:
             ending = student.wait()
             return Outcome(events_of(examiner), ending)
         finally:
-            examiner.kill()
+            examiner.process.kill()
 
-    def try_machine(self, stub: Program, limits: Limits, tool: str | None = None) -> None:
+    def try_machine(
+        self, stub: Program, limits: Limits, is_simulated: bool, tool: str | None = None
+    ) -> None:
         """Raises MachineFault unless a program with no student's code in it can use the GPU."""
-        outcome = self.run("machine", stub, limits, tool)
+        outcome = self.run("machine", stub, limits, Plan(simulated_seconds=int(is_simulated)), tool)
         if not outcome.finished or not outcome.ending.succeeded:
             said = [*outcome.events["error"], outcome.ending.output.strip()[-500:]]
             cause = next(filter(None, said), f"it {outcome.ending.describe(limits)}")
@@ -87,18 +114,24 @@ class Stages:
             raise MachineFault(f"even the handout does not run here{under}: {cause}")
 
 
-def events_of(examiner: subprocess.Popen[str]) -> Events:
-    try:
-        report, message = examiner.communicate(timeout=EXAMINER_SECONDS)
-    except subprocess.TimeoutExpired as error:
-        examiner.kill()
-        raise MachineFault("the examiner did not finish") from error
-    if examiner.returncode == NoGpu.exit_code:
+def events_of(examiner: Examiner) -> Events:
+    process = examiner.process
+    with examiner.log as log:
+        try:
+            _, message = process.communicate(timeout=EXAMINER_SECONDS)
+        except subprocess.TimeoutExpired as error:
+            process.kill()
+            raise MachineFault("the examiner did not finish") from error
+        log.seek(0)
+        report = log.read().decode()
+    if process.returncode == NoGpu.exit_code:
         raise NoGpu(message.strip())
-    if examiner.returncode != 0:
-        raise MachineFault(f"the examiner failed: {message.strip() or examiner.returncode}")
+    if process.returncode != 0:
+        raise MachineFault(f"the examiner failed: {message.strip() or process.returncode}")
     events: Events = defaultdict(list)
     for line in report.split("\n")[:-1]:
         [(kind, value)] = json.loads(line).items()
         events[kind].append(value)
+        if kind in VERDICTS:  # It is of the case that was being tried.
+            events["verdict"].append((events["trying"][-1], kind, value))
     return events

@@ -1,6 +1,6 @@
 """Writes a lab's notebook for Colab or Jupyter, which takes a student to a first verdict.
 
-Usage: notebook.py LAB [ARCHIVE]. With the handout's archive, the notebook needs no other file.
+Usage: notebook.py LAB [ARCHIVE [HISTO]]. With the handout's archive, it needs no other file.
 """
 
 import base64
@@ -10,6 +10,9 @@ from pathlib import Path
 from textwrap import dedent
 
 HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+
+from handout.write import statement  # noqa: E402
 
 
 def cell(kind: str, text: str, **metadata: str) -> dict[str, object]:
@@ -40,10 +43,10 @@ def unpacking(lab: str, source: str) -> str:
         ''')
 
 
-def notebook(lab: str, source: str) -> str:
+def notebook(lab: str, source: str, histo: str) -> str:
     [stub] = (HERE / lab).glob("opt_*.cu.in")
     cells = [
-        cell("markdown", (HERE / lab / "statement.md").read_text()),
+        cell("markdown", statement(lab, histo)),
         cell(
             "markdown",
             "Run the cells in order. **No GPU is needed**: without one, your kernel "
@@ -70,9 +73,9 @@ def notebook(lab: str, source: str) -> str:
 
 
 def main() -> None:
-    lab, *archives = sys.argv[1:]
-    packed = [base64.b64encode(Path(archive).read_bytes()).decode() for archive in archives]
-    print(notebook(lab, "".join(f"data:application/gzip;base64,{text}" for text in packed)))
+    lab, archive, histo = [*sys.argv[1:], "", ""][:3]
+    packed = archive and base64.b64encode(Path(archive).read_bytes()).decode()
+    print(notebook(lab, packed and f"data:application/gzip;base64,{packed}", histo))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Writes a lab's handout from the lab's own sources, and the statement and stub beside this file.
 
-Usage: write.py LAB FOLDER VERSION LIBS
+Usage: write.py LAB FOLDER VERSION LIBS HISTO
 """
 
+import math
 import re
 import shutil
 import sys
@@ -48,7 +49,13 @@ def ideas(lab: str) -> str:
     )
 
 
-def handout(lab: str, version: str, libs: str) -> dict[str, str]:
+def statement(lab: str, histo: str) -> str:
+    """HISTO is a width, a height and the width's logarithm."""
+    bins = math.prod(map(int, histo.split()[:2])) if histo.strip() else 1024
+    return Template((HERE / lab / "statement.md").read_text()).substitute(bins=bins)
+
+
+def handout(lab: str, version: str = "", libs: str = "", histo: str = "") -> dict[str, str]:
     """The text of each file, by its name in the handout."""
     folder = ROOT / "labs" / lab
     home = folder if (folder / "test_harness.cpp").exists() else ROOT
@@ -83,10 +90,10 @@ def handout(lab: str, version: str, libs: str) -> dict[str, str]:
         files[str(file.relative_to(ROOT))] = file.read_text()
     includes = "\n".join(f'#include "{name}"' for name in joined)
     files["labs/harness.cpp"] = filled("harness.cpp.in", includes=includes)
-    files["Makefile"] = filled("Makefile.in", version=version, libs=libs)
+    files["Makefile"] = filled("Makefile.in", version=version, libs=libs, histo=histo)
     files["README.md"] = filled(
         "README.md.in",
-        statement=(HERE / lab / "statement.md").read_text().strip(),
+        statement=statement(lab, histo).strip(),
         failure=(HERE / lab / "failure.txt").read_text().strip(),
         ideas=ideas(lab),
     )
@@ -96,8 +103,8 @@ def handout(lab: str, version: str, libs: str) -> dict[str, str]:
 
 
 def main() -> None:
-    lab, folder, version, libs = sys.argv[1:]
-    files = handout(lab, version, libs)
+    lab, folder, version, libs, histo = sys.argv[1:]
+    files = handout(lab, version, libs, histo)
     shutil.rmtree(folder, ignore_errors=True)
     for name, text in files.items():
         path = Path(folder, name)

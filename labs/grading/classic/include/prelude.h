@@ -10,6 +10,11 @@
 // Names that later toolkits dropped.
 #define cudaThreadSynchronize cudaDeviceSynchronize
 #define cudaThreadExit cudaDeviceReset
+#define cudaThreadGetCacheConfig cudaDeviceGetCacheConfig
+#define cudaThreadSetCacheConfig cudaDeviceSetCacheConfig
+#define cudaThreadGetLimit cudaDeviceGetLimit
+#define cudaThreadSetLimit cudaDeviceSetLimit
+#define syncthreads() __syncthreads()
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
 #define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
@@ -20,7 +25,11 @@
 #define __all(...) __all_sync(__activemask(), __VA_ARGS__)
 // NOLINTEND(bugprone-reserved-identifier)
 #if CUDART_VERSION >= 13000
-#define clockRate warpSize  // Submissions only print it.
+#define clockRate warpSize  // Submissions only print these.
+#define memoryClockRate warpSize
+#define deviceOverlap concurrentKernels
+#define kernelExecTimeoutEnabled integrated
+#define computeMode integrated
 #endif
 
 constexpr int classic_bin_count = 1024;

@@ -1,0 +1,74 @@
+"""From the paths on the command line to the submissions of a run."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from .course import Course
+from .course_sites import holds_a_class, uploads_among
+from .download import read_download
+from .errors import BadUsage
+from .kit import solution_name
+from .naming import find_moves, name_paths, name_students
+from .sources import work_pattern
+from .submission import Submission
+from .text import one_line
+
+
+@dataclass
+class Intake:
+    submissions: list[Submission] = field(default_factory=list)
+    unassigned: dict[str, list[str]] = field(default_factory=dict)  # By download.
+    warnings: list[str] = field(default_factory=list)
+
+
+def paths_in(arguments: list[str], out: Path) -> list[Path]:
+    paths = list(dict.fromkeys(Path(os.path.abspath(argument)) for argument in arguments))
+    for path in paths:
+        if not path.exists():
+            raise BadUsage(f"{path}: there is no such folder or archive")
+    paths = [path for path in paths if path.resolve() != out]  # As in `grade * --out grades`.
+    if not paths:
+        raise BadUsage("the reports cannot go into the submission's own folder; use one inside it")
+    return paths
+
+
+def take_in(arguments: list[str], course: Course) -> Intake:
+    book, solution = course.book, solution_name(course.book.lab)
+    paths = paths_in(arguments, book.folder)
+    known_paths, known_students = book.names_by_path(), book.names_by_student()
+    intake, own, shares = Intake(), [], []
+    for path in paths:
+        download = read_download(path, solution, book.folder)
+        # A folder for each student may hold files that still have the site's names.
+        if download and len(download.submissions) == 1:
+            [student] = [each.student for each in download.submissions if each.student]
+            if student.key not in known_students and (len(paths) > 1 or path in known_paths):
+                download = None
+        if download:
+            shares += download.submissions
+            intake.unassigned[one_line(str(path))] = [*map(one_line, download.unassigned)]
+        else:
+            own.append(path)
+
+    if holds_a_class(uploads_among(path.name for path in own).values(), work_pattern(solution)):
+        intake.warnings.append(
+            "these look like the parts of a download, and each is graded by itself; "
+            "to group them by student, give the download's folder or zip"
+        )
+
+    def is_unchanged(path: Path, name: str) -> bool:
+        return book.fingerprint_of(name) == course.fingerprint_of(Submission(name, path))
+
+    for new, old in find_moves(own, known_paths, is_unchanged).items():
+        known_paths[new] = known_paths.pop(old)
+        book.amend(known_paths[new], path=str(new))
+    intake.submissions = name_paths(own, known_paths, list(known_students.values()))
+    taken = [*os.listdir(book.folder), *(each.name for each in intake.submissions)]
+    intake.submissions += name_students(shares, known_students, taken)
+    for each in intake.submissions:  # The same files may have been handed in again, but late.
+        if each.student:
+            book.amend(each.name, student=asdict(each.student))
+    return intake

@@ -1,0 +1,80 @@
+"""Runs a stage of cases, on the simulator or on the GPU, and notes how each went."""
+
+from __future__ import annotations
+
+import re
+import signal
+from dataclasses import dataclass, replace
+
+from .build import Program
+from .errors import CannotJudge
+from .findings import Findings, Part
+from .rubric import Limits, Rubric
+from .stage import Outcome, Plan, Stages
+
+SHOWN_OUTPUT = 1500
+WARNING = re.compile(r"^warning: .*(?:\n +.*)*", re.MULTILINE)
+
+
+@dataclass
+class Trials:
+    stages: Stages
+    rubric: Rubric
+    stub: Program
+    program: Program
+    findings: Findings
+    has_crashed: bool = False  # Another run would only hang or crash again.
+
+    def is_worth_trying(self, part: str) -> bool:
+        if self.findings.forfeit:
+            return False
+        return not self.has_crashed and (self.is_by_case or not self.findings.has_failed(part))
+
+    @property
+    def is_by_case(self) -> bool:
+        return self.rubric.choices.partial
+
+    def run(self, part: Part, stage: str, limits: Limits, seconds: float = 0) -> Outcome:
+        """With `seconds`, on the simulator. After a case that kills the program, it starts anew."""
+        plan = Plan(most_faults=10**6 if self.is_by_case else 3, simulated_seconds=seconds)
+        while True:
+            outcome = self.stages.run(stage, self.program, limits, plan)
+            events = outcome.events
+            if events["unjudged"]:
+                raise CannotJudge(events["unjudged"][0].partition(". That is no fault")[0])
+            part.cases.update(events["case"])
+            for verdict in events["verdict"]:
+                part.add(*verdict)
+            if seconds:
+                warnings = WARNING.findall(outcome.ending.output)[:3]
+                part.remarks += [each for each in warnings if each not in part.remarks]
+            if outcome.finished:
+                return outcome
+
+            self.stages.try_machine(self.stub, self.rubric.run, is_simulated=seconds > 0)
+            case = (events["trying"] or ["its start"])[-1]
+            lacks_memory = any(error.endswith("out of memory") for error in events["error"])
+            is_skipped = lacks_memory and bool(events["case"]) and bool(part.passed)
+            if is_skipped:
+                part.add(case, "skipped", "too large for this GPU's memory")
+            else:
+                part.add(case, "fault", self.cause_of_death(outcome, limits, seconds > 0))
+            goes_on = is_skipped or (self.is_by_case and outcome.ending.limit is None)
+            if not (goes_on and events["case"] and events["trying"]):
+                self.has_crashed = not events["error"]  # After an error, memcheck may say where.
+                return outcome
+            plan = replace(plan, first_case=plan.first_case + len(events["trying"]))
+
+    @staticmethod
+    def cause_of_death(outcome: Outcome, limits: Limits, is_simulated: bool = False) -> str:
+        events, ending = outcome.events, outcome.ending
+        was_killed = ending.limit is None and ending.signal_number == signal.SIGKILL
+        if is_simulated and (ending.limit == "memory" or was_killed):
+            raise CannotJudge("the simulator ran out of memory")
+        where = f" on {events['trying'][-1]}" if events["trying"] else ""
+        if events["error"]:
+            return f"The program failed{where}: {events['error'][0]}"
+        fault = f"The program {ending.describe(limits)}. That was{where or ' at its start'}."
+        if printed := ending.output.strip()[-SHOWN_OUTPUT:]:
+            fault += f" What it prints is not a verdict. It ended with:\n{printed}"
+        return fault

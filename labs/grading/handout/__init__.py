@@ -1,0 +1,1 @@
+"""Writes the handouts. write.py is the way in."""

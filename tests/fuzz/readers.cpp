@@ -17,7 +17,9 @@ ReadOptions options_from(uint8_t bits) {
   ((bits & 4) != 0 ? options.channels : options.table.columns) = picks[bits % 4];
   options.reals = (bits & 8) != 0;
   options.table.is_matrix = (bits & 16) != 0;
-  options.table.has_comments = (bits & 32) == 0;
+  if ((bits & 32) != 0) options.table.comments = Comments::none;
+  if (bits >> 6 == 2) options.table.has_header = (bits & 4) != 0;
+  options.table.is_paired = bits >> 6 == 3;
   if (bits >> 6 == 1) options.table.delimiter = ' ';
   if (bits == 0xf8) options.raw_type = ElementType::from_code(">f2");
   return options;

@@ -7,6 +7,7 @@
 #include "common/gpu/cuda_only.h"
 #include "common/io/chunk_runner.h"
 #include "common/io/chunk_stream.h"
+#include "common/io/text_input.h"
 #include "common/io/tool.h"
 
 namespace cudalabs::charcount {
@@ -57,21 +58,10 @@ class SerialCharacters {
   uint64_t position_ = 0;
 };
 
-// Reads past a byte-order mark. For UTF-16, returns its decoder.
-std::optional<Utf16Decoder> take_byte_order_mark(InputFile &file) {
-  const std::string start(file.peek(4));
-  if (starts_as_utf32(start))
-    throw BadInput(file.name(), ": is UTF-32; save it as UTF-8 or UTF-16");
-  if (start.starts_with(utf8_byte_order_mark)) file.read(utf8_byte_order_mark.size());
-  const auto order = utf16_byte_order(start);
-  if (!order) return std::nullopt;
-  file.read(2);
-  return Utf16Decoder(*order);
-}
-
 }  // namespace
 
-Counts count_bytes_of(const std::vector<std::string> &paths, const Variant &variant, bool verify) {
+Counts count_bytes_of(const Options &options, const Variant &variant) {
+  const bool verify = options.has("verify");
   const ChunkPlan plan(variant.backend, 0);
   ChunkStream stream(plan);
   std::vector<std::optional<ChunkRunner>> runners(plan.workers);
@@ -93,14 +83,15 @@ Counts count_bytes_of(const std::vector<std::string> &paths, const Variant &vari
     const std::scoped_lock lock(totals_mutex);
     add_to(totals, counts);
   };
-  for (const std::string &path : paths) {
-    InputFile file(path);
+  for (const std::string &path : options.arguments) {
+    InputFile file = open_text(path, options);
     stream.run(file, {count_chunk});
   }
   return totals;
 }
 
-Counts count_characters_of(const std::vector<std::string> &paths, Backend backend, bool verify) {
+Counts count_characters_of(const Options &options, Backend backend) {
+  const bool verify = options.has("verify");
   constexpr size_t max_workers = 8;  // Each has 9 MB of counts.
   ChunkPlan plan(backend, 2 * margin);
   plan.workers = std::min(plan.workers, max_workers);
@@ -131,10 +122,9 @@ Counts count_characters_of(const std::vector<std::string> &paths, Backend backen
       return true;
     };
   }
-  for (const std::string &path : paths) {
-    InputFile file(path);
-    auto decoder = take_byte_order_mark(file);
-    stream.run(file, handlers, decoder ? &*decoder : nullptr);
+  for (const std::string &path : options.arguments) {
+    InputFile file = without_byte_order_mark(open_text(path, options));
+    stream.run(file, handlers);
   }
 
   Counts totals(character_bins);

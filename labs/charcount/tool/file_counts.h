@@ -7,10 +7,11 @@ namespace cudalabs::charcount {
 
 using Counts = std::vector<uint64_t>;
 
-// With `verify`, a count that differs from the reference's throws WrongResult.
-Counts count_bytes_of(const std::vector<std::string> &paths, const Variant &variant, bool verify);
+// The files are the arguments. With --verify, a count that differs from the reference's throws
+// WrongResult.
+Counts count_bytes_of(const Options &options, const Variant &variant);
 
 // The bins are those of utf8_count.h.
-Counts count_characters_of(const std::vector<std::string> &paths, Backend backend, bool verify);
+Counts count_characters_of(const Options &options, Backend backend);
 
 }  // namespace cudalabs::charcount

@@ -5,6 +5,7 @@
 #include "charcount/tool/file_counts.h"
 #include "charcount/tool/glyph.h"
 #include "charcount/tool/utf8_count.h"
+#include "common/io/file_options.h"
 #include "common/io/output.h"
 #include "common/io/tool.h"
 
@@ -16,7 +17,7 @@ void count_invalid_as_replacement(Counts &counts) {
   counts[replacement_character] += invalid;
   if (invalid == 0) return;
   print_warning(count_of(invalid, "invalid sequence") +
-                " counted as U+FFFD; the text may be in another encoding than UTF-8");
+                " counted as U+FFFD; if the text is not UTF-8, give --encoding");
 }
 
 // The values that occur: in order, or with `top` the most frequent first and ties in order.
@@ -36,7 +37,6 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   const std::vector<std::string> &paths = options.arguments;
   if (paths.empty()) throw BadInput("run needs a FILE, or - for standard input");
   const bool utf8 = options.has("utf8");
-  const bool verify = options.has("verify");
   const auto top = options.integer("top", 1, INT64_MAX);
   const Variant &variant = variant_for_files(variants, options);
   if (utf8 && variant.backend == Backend::cuda && variant.name != "opt") {
@@ -44,8 +44,8 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   }
   Output output(options.text("output"), paths);
 
-  Counts counts = utf8 ? count_characters_of(paths, variant.backend, verify)
-                       : count_bytes_of(paths, variant, verify);
+  Counts counts =
+      utf8 ? count_characters_of(options, variant.backend) : count_bytes_of(options, variant);
   if (utf8) count_invalid_as_replacement(counts);
 
   const bool json = options.has("json");
@@ -80,7 +80,8 @@ Tool tool() {
       {"top", "K", run, "list only the K most frequent, in falling order"},
       {"utf8", "", run, "count characters instead of bytes"},
   };
-  return {run_on_files, "FILE...", "book.txt --utf8 --top 10", tool_options(options)};
+  return {run_on_files, "FILE...", "book.txt --utf8 --top 10",
+          tool_options(options, text_options())};
 }
 
 }  // namespace cudalabs::charcount

@@ -32,27 +32,32 @@ Memory pinned_memory(size_t bytes) {
 // Hands out the chunks, each to whichever thread asks next.
 class ChunkSource {
  public:
-  ChunkSource(InputFile &file, Utf16Decoder *decoder, const ChunkPlan &plan)
+  ChunkSource(InputFile &file, const ChunkPlan &plan, bool is_prompt)
       : file_(file),
-        decoder_(decoder),
         overlap_(plan.overlap),
-        size_(decoder == nullptr ? file.bytes_left() : std::nullopt),
+        size_(file.bytes_left()),
+        is_prompt_(is_prompt && !size_),
         maps_(plan.backend == Backend::cpu &&
               std::min(size_.value_or(0), plan.max_step) >= mapped_step / 2),
         step_(plan.backend == Backend::cpu && !maps_ ? shortest_step(overlap_) : plan.max_step) {}
 
-  bool fits_one_chunk() const { return size_ && *size_ < step_ + overlap_; }
+  // A second worker would wait for a slow pipe even after the first has ended the stream.
+  bool needs_one_worker() const { return is_prompt_ || (size_ && *size_ < step_ + overlap_); }
 
   std::optional<Chunk> next(char *buffer) {
     const size_t full = step_ + overlap_;
     std::unique_lock lock(mutex_);
     if (ended_) return std::nullopt;
-    const uint64_t offset = std::exchange(offset_, offset_ + step_);
-    const size_t length = size_ ? std::min<uint64_t>(full, *size_ - offset) : read_on(buffer, full);
-    if (length < full) ended_ = true;
+    const uint64_t offset = offset_;
+    bool is_last = size_ && *size_ - offset < full;
+    const size_t length =
+        size_ ? std::min<uint64_t>(full, *size_ - offset) : read_on(buffer, full, is_last);
+    Chunk chunk{as_text({buffer, length}), number_++, offset, is_last ? step_ : length - overlap_,
+                is_last};
+    offset_ += chunk.step;
+    if (is_last) ended_ = true;
     lock.unlock();  // Threads read an ordinary file side by side.
 
-    Chunk chunk{as_text({buffer, length}), offset, step_, length < full};
     if (maps_) chunk.mapping = file_.map_ahead(offset, length);
     if (chunk.mapping) {
       chunk.text = chunk.mapping->bytes();
@@ -65,28 +70,27 @@ class ChunkSource {
   void end() { ended_ = true; }
 
  private:
-  // Reads a pipe, or decodes, which only one thread can do at a time.
-  size_t read_on(char *buffer, size_t full) {
-    for (bool more = decoder_ != nullptr; more && pending_.size() < full;) {
-      const std::string bytes = file_.read(copied_step);
-      decoder_->append(bytes, pending_);
-      more = !bytes.empty();
-    }
+  // Reads a pipe or a filter, which only one thread can do at a time.
+  size_t read_on(char *buffer, size_t full, bool &is_last) {
     size_t length = pending_.copy(buffer, full);
-    if (decoder_ == nullptr) length += file_.read(buffer + length, full - length);
-    if (length == full) pending_.replace(0, full, buffer + step_, overlap_);
+    do {
+      const size_t got = file_.read_some(buffer + length, full - length);
+      length += got;
+      is_last = got == 0;
+    } while (!is_last && length < full && !(is_prompt_ && length > overlap_ && file_.is_stalled()));
+    if (!is_last) pending_.assign(buffer + length - overlap_, overlap_);
     return length;
   }
 
   InputFile &file_;
-  Utf16Decoder *decoder_;
   size_t overlap_;
   std::optional<uint64_t> size_;
+  bool is_prompt_;
   bool maps_;
   size_t step_;
   std::mutex mutex_;
   std::atomic<bool> ended_ = false;
-  uint64_t offset_ = 0;
+  uint64_t number_ = 0, offset_ = 0;
   std::string pending_;  // The start of the next chunk.
 };
 
@@ -135,12 +139,12 @@ ChunkStream::ChunkStream(const ChunkPlan &plan) : plan_(plan) {
     buffers_.push_back(allocate(plan.max_step + plan.overlap));
 }
 
-void ChunkStream::run(InputFile &file, const ChunkHandlers &handlers, Utf16Decoder *decoder) {
-  ChunkSource source(file, decoder, plan_);
+void ChunkStream::run(InputFile &file, const ChunkHandlers &handlers) {
+  ChunkSource source(file, plan_, handlers.is_prompt);
   ChunkOrder order;
   std::exception_ptr failure;
 
-#pragma omp parallel num_threads(source.fits_one_chunk() ? 1 : plan_.workers)
+#pragma omp parallel num_threads(source.needs_one_worker() ? 1 : plan_.workers)
   {
     const size_t worker = omp_get_thread_num();
     omp_set_num_threads(1);  // The work itself stays on this thread.
@@ -149,7 +153,7 @@ void ChunkStream::run(InputFile &file, const ChunkHandlers &handlers, Utf16Decod
       while (const auto chunk = source.next(reinterpret_cast<char *>(buffers_[worker].get()))) {
         handlers.work(worker, *chunk);
         if (!handlers.report) continue;
-        const uint64_t turn = chunk->offset / chunk->step;
+        const uint64_t turn = chunk->number;
         stopped = !order.wait_for(turn) || !handlers.report(worker, *chunk);
         if (stopped) break;
         order.pass(turn);

@@ -11,17 +11,17 @@
 
 #include "common/cli/variant.h"
 #include "common/gpu/resources.h"
-#include "common/io/encodings.h"
 #include "common/io/input_file.h"
 #include "common/text_block.h"
 
 namespace cudalabs {
 
 // A chunk holds `step` bytes of the stream and then the overlap, with which the next chunk starts.
-// The last chunk is shorter. Even an empty stream has one.
+// The last chunk is shorter, and so is one after which a slow pipe stalls. Even an empty stream has
+// one.
 struct Chunk {
   Text text;
-  uint64_t offset;
+  uint64_t number, offset;
   size_t step;
   bool is_last;
   std::optional<MappedBytes> mapping;
@@ -43,6 +43,7 @@ struct ChunkHandlers {
   std::function<void(size_t worker, const Chunk &)> work;
   // If given, it follows `work`, one chunk at a time and in order. False ends the stream.
   std::function<bool(size_t worker, const Chunk &)> report = nullptr;
+  bool is_prompt = false;  // What a slow pipe has sent is handled without waiting for more.
 };
 
 class ChunkStream {
@@ -54,8 +55,7 @@ class ChunkStream {
     return view_as<uint8_t>({buffers_[0].get(), plan_.max_step + plan_.overlap});
   }
 
-  // With `decoder`, the stream is the file's UTF-16 turned into UTF-8.
-  void run(InputFile &file, const ChunkHandlers &handlers, Utf16Decoder *decoder = nullptr);
+  void run(InputFile &file, const ChunkHandlers &handlers);
 
  private:
   ChunkPlan plan_;

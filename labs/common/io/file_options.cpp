@@ -15,23 +15,46 @@ char delimiter_named(const std::string &name) {
 
 }  // namespace
 
-Option delimiter_option() {
-  return {"delimiter", "CHAR", {Command::run}, "what parts a table's cells (default: detected)"};
+std::vector<Option> text_options() {
+  return {{"decompress", "", {Command::run}, "read what is inside gzip; a table always is", 'z'},
+          {"encoding", "NAME", {Command::run}, "the text's encoding, as `iconv -l` lists it"}};
+}
+
+std::vector<Option> table_options() {
+  std::vector<Option> options = {
+      {"header", "", {Command::run}, "the first line names the columns"},
+      {"no-header", "", {Command::run}, "the first line is data"},
+      {"skip", "N", {Command::run}, "leave out the first N lines"},
+      {"delimiter", "CHAR", {Command::run}, "what parts a table's cells (default: detected)"},
+      {"no-comments", "", {Command::run}, "read a # in a table as ordinary text"},
+      {"na", "MARK", {Command::run}, "this means a missing value too; may be repeated"}};
+  std::ranges::copy(text_options(), std::back_inserter(options));
+  return options;
 }
 
 std::vector<Option> file_options() {
-  return {
+  std::vector<Option> options = {
       {"column", "NAME|N", {Command::run}, "read this column of a table; N counts from 1"},
       {"channel", "r|g|b|a|grey", {Command::run}, "read this channel of an image"},
-      delimiter_option(),
-      {"no-comments", "", {Command::run}, "read a # in a table as ordinary text"},
-      {"dtype", "TYPE", {Command::run}, "the file is bare values, such as uint16 or >f4"},
-  };
+      {"dtype", "TYPE", {Command::run}, "the file is bare values, such as uint16 or >f4"}};
+  std::ranges::copy(table_options(), std::back_inserter(options));
+  return options;
 }
 
 ReadOptions read_options(const Options &options) {
-  ReadOptions result;
-  result.table.has_comments = !options.has("no-comments");
+  ReadOptions result{.encoding = options.text("encoding"),
+                     .unpacks_raw = options.has("decompress")};
+  if (options.has("header") && options.has("no-header"))
+    throw BadInput("give only one of --header and --no-header");
+  if (options.has("header") || options.has("no-header"))
+    result.table.has_header = options.has("header");
+  result.table.skipped_lines = options.integer("skip", 0, INT64_MAX).value_or(0);
+  result.table.missing = MissingMarks(/*with_usual=*/!options.has("no-na"));
+  for (const std::string &mark : options.all("na"))
+    result.table.missing.add(std::string(trim(mark)));
+  result.table.is_text = options.has("text");
+  if (result.table.is_text) result.table.comments = Comments::whole_lines;
+  if (options.has("no-comments")) result.table.comments = Comments::none;
   result.table.columns = options.all("column");
   if (const auto name = options.text("delimiter")) result.table.delimiter = delimiter_named(*name);
   for (const std::string &list : options.all("channel")) {

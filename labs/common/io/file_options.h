@@ -1,4 +1,4 @@
-// The options of `run` that say how to read a file of numbers.
+// The options of `run` that say how to read a file.
 #pragma once
 
 #include "common/cli/options.h"
@@ -6,8 +6,9 @@
 
 namespace cudalabs {
 
-Option delimiter_option();
-// That one and the rest, for a lab that reads every format.
+// Each has those of the one before it.
+std::vector<Option> text_options();
+std::vector<Option> table_options();
 std::vector<Option> file_options();
 
 ReadOptions read_options(const Options &options);

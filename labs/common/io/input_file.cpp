@@ -1,5 +1,7 @@
 #include "common/io/input_file.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,22 +15,35 @@
 
 namespace cudalabs {
 
+static void close_descriptor(const int *descriptor) {
+  close(*descriptor);
+  delete descriptor;
+}
+
 InputFile::InputFile(const std::string &path, const std::string &name)
     : name_(path == "-" ? "standard input" : printable(name.empty() ? path : name)),
-      file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"),
-            [](FILE *file) { return file == stdin ? 0 : std::fclose(file); }) {
+      descriptor_(new int(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY)),
+                  close_descriptor) {
   struct stat status{};
-  if (!file_ || fstat(fileno(file_.get()), &status) != 0) {
-    throw BadInput(name_, ": cannot open: ", std::strerror(errno));
+  if (*descriptor_ < 0 || fstat(*descriptor_, &status) != 0) {
+    const bool is_systems = errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
+    const std::string message = concat(name_, ": cannot open: ", std::strerror(errno));
+    if (is_systems) throw SystemError(message);
+    throw BadInput(message);
   }
   if (S_ISDIR(status.st_mode)) throw BadInput(name_, ": is a folder (a directory), not a file");
   // Files under /proc and /sys have no blocks, and a size that says nothing of their contents.
   if (S_ISREG(status.st_mode) && (status.st_blocks > 0 || status.st_size > 4096)) {
     size_ = status.st_size;
-    position_ = std::max<off_t>(ftello(file_.get()), 0);
+    position_ = std::max<off_t>(lseek(*descriptor_, 0, SEEK_CUR), 0);
   }
   Progress::expect(bytes_left());
 }
+
+InputFile::InputFile(InputFile source, Filter filter)
+    : name_(source.name_),
+      source_(std::make_unique<InputFile>(std::move(source))),
+      filter_(std::move(filter)) {}
 
 std::optional<uint64_t> InputFile::bytes_left() const {
   if (!size_) return std::nullopt;
@@ -36,20 +51,32 @@ std::optional<uint64_t> InputFile::bytes_left() const {
 }
 
 std::string_view InputFile::peek(size_t size) {
-  if (const size_t held = peeked_.size(); held < size) {
-    peeked_.resize(size);
-    peeked_.resize(held + read_from_system(&peeked_[held], size - held));
+  while (peeked_.size() < size && !has_ended_) {
+    std::string more(size - peeked_.size(), '\0');
+    peeked_.append(more, 0, fetch(more.data(), more.size()));
   }
   return std::string_view(peeked_).substr(0, size);
 }
 
-size_t InputFile::read(void *buffer, size_t size) {
+bool InputFile::starts_with(std::string_view prefix) {
+  for (size_t length = 1; length <= prefix.size(); ++length) {
+    if (peek(length) != prefix.substr(0, length)) return false;
+  }
+  return true;
+}
+
+size_t InputFile::read_some(void *buffer, size_t size) {
   auto *bytes = static_cast<char *>(buffer);
-  size_t done = peeked_.copy(bytes, size);
+  const size_t done = peeked_.empty() ? fetch(bytes, size) : peeked_.copy(bytes, size);
   peeked_.erase(0, done);
-  done += read_from_system(bytes + done, size - done);
   position_ += done;
-  Progress::advance(done);
+  return done;
+}
+
+size_t InputFile::read(void *buffer, size_t size) {
+  size_t done = 0;
+  for (size_t got = 1; done < size && got > 0; done += got)
+    got = read_some(static_cast<char *>(buffer) + done, size - done);
   return done;
 }
 
@@ -65,9 +92,16 @@ std::string InputFile::read_all() {
   return bytes;
 }
 
+bool InputFile::is_stalled() const {
+  if (!peeked_.empty()) return false;
+  if (source_) return source_->is_stalled();
+  pollfd waiting{*descriptor_, POLLIN};
+  return poll(&waiting, 1, /*milliseconds*/ 5) == 0;
+}
+
 void InputFile::read_ahead(uint64_t skipped, void *buffer, size_t size) const {
   for (size_t done = 0; done < size;) {
-    const ssize_t got = pread(fileno(file_.get()), static_cast<char *>(buffer) + done, size - done,
+    const ssize_t got = pread(*descriptor_, static_cast<char *>(buffer) + done, size - done,
                               static_cast<off_t>(position_ + skipped + done));
     if (got == 0) throw SystemError(name_, ": became shorter while it was being read");
     if (got < 0) throw SystemError(name_, ": cannot read: ", std::strerror(errno));
@@ -75,12 +109,20 @@ void InputFile::read_ahead(uint64_t skipped, void *buffer, size_t size) const {
   }
 }
 
-size_t InputFile::read_from_system(void *buffer, size_t size) {
-  if (size == 0 || std::feof(file_.get()) != 0) return 0;
-  const size_t done = std::fread(buffer, 1, size, file_.get());
-  if (std::ferror(file_.get()) != 0)
-    throw SystemError(name_, ": cannot read: ", std::strerror(errno));
-  return done;
+size_t InputFile::fetch(char *buffer, size_t size) {
+  if (size == 0 || has_ended_) return 0;
+  const size_t got = source_ ? filter_(*source_, buffer, size) : read_from_system(buffer, size);
+  has_ended_ = got == 0;
+  return got;
+}
+
+size_t InputFile::read_from_system(char *buffer, size_t size) {
+  const ssize_t got = TEMP_FAILURE_RETRY(::read(*descriptor_, buffer, size));
+  if (got < 0) throw SystemError(name_, ": cannot read: ", std::strerror(errno));
+  if (got == 0 && bytes_left().value_or(0) > peeked_.size())
+    throw SystemError(name_, ": became shorter while it was being read");
+  Progress::advance(got);
+  return got;
 }
 
 }  // namespace cudalabs

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/errors.h"
+#include "common/io/encodings.h"
 
 namespace cudalabs {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 constexpr size_t read_bytes = 128 << 10;
 
 // In UTF-16 without a byte-order mark, every other byte of ASCII text is zero.
-std::optional<std::endian> guess_utf16(std::string_view start) {
+InputFile as_utf8(InputFile file) {
+  const std::string start(file.peek(64));
   const auto is_ascii_at = [&](size_t parity) {
     for (size_t i = 0; i < start.size(); ++i) {
       const char byte = start[i];
@@ -23,9 +25,8 @@ std::optional<std::endian> guess_utf16(std::string_view start) {
     }
     return start.size() >= 4;
   };
-  if (is_ascii_at(0)) return std::endian::little;
-  if (is_ascii_at(1)) return std::endian::big;
-  return std::nullopt;
+  if (is_ascii_at(0) || is_ascii_at(1)) return decoded_utf16(std::move(file), is_ascii_at(1));
+  return without_byte_order_mark(std::move(file));
 }
 
 // Only a hint. Without it, a page fault for each 4 KiB takes longer than parsing them.
@@ -38,19 +39,7 @@ void prefer_huge_pages(std::string &text) {
 
 }  // namespace
 
-LineBuffer::LineBuffer(InputFile file) : file_(std::move(file)) {
-  const std::string_view start = file_.peek(64);
-  if (starts_as_utf32(start))
-    throw BadInput(name(), ": is UTF-32 text; save it as UTF-8 or UTF-16");
-  if (const auto marked = utf16_byte_order(start)) {
-    utf16_.emplace(*marked);
-    file_.read(2);
-  } else if (const auto guessed = guess_utf16(start)) {
-    utf16_.emplace(*guessed);
-  } else if (start.starts_with(utf8_byte_order_mark)) {
-    file_.read(utf8_byte_order_mark.size());
-  }
-}
+LineBuffer::LineBuffer(InputFile file) : file_(as_utf8(std::move(file))) {}
 
 bool LineBuffer::extend() {
   text_.erase(0, begin_);
@@ -86,11 +75,7 @@ bool LineBuffer::read_more() {
     prefer_huge_pages(text_);
   }
   const std::string bytes = file_.read(read_bytes);
-  if (utf16_) {
-    utf16_->append(bytes, text_);
-  } else {
-    text_ += bytes;
-  }
+  text_ += bytes;
   return !bytes.empty();
 }
 

@@ -1,7 +1,6 @@
 // A window of whole lines on a text file, as UTF-8 whatever the file's encoding.
 #pragma once
 
-#include "common/io/encodings.h"
 #include "common/io/input_file.h"
 
 namespace cudalabs {
@@ -24,7 +23,6 @@ class LineBuffer {
   bool read_more();
 
   InputFile file_;
-  std::optional<Utf16Decoder> utf16_;
   std::string text_;
   size_t begin_ = 0;
   size_t end_ = 0;

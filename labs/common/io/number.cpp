@@ -39,14 +39,15 @@ bool append_digit(uint64_t &magnitude, unsigned digit) {
 
 }  // namespace
 
-Parsed parse_number(std::string_view text, int64_t &value) {
-  const bool negative = take_sign(text);
+// Fortran writes D for E. Without a point, as in 3D2, that is more likely a name.
+static Parsed parse_magnitude(std::string_view text, uint64_t &magnitude) {
   const std::string_view whole = take_digits(text);
-  const std::string_view decimals = take_one_of(text, '.', ',') ? take_digits(text) : "";
+  const bool has_point = take_one_of(text, '.', ',');
+  const std::string_view decimals = has_point ? take_digits(text) : "";
   if (whole.empty() && decimals.empty()) return Parsed::not_a_number;
 
   int64_t exponent = 0;
-  if (take_one_of(text, 'e', 'E')) {
+  if (take_one_of(text, 'e', 'E') || (has_point && take_one_of(text, 'd', 'D'))) {
     const bool exponent_is_negative = take_sign(text);
     const std::string_view digits = take_digits(text);
     if (digits.empty()) return Parsed::not_a_number;
@@ -56,7 +57,6 @@ Parsed parse_number(std::string_view text, int64_t &value) {
   }
   if (!text.empty()) return Parsed::not_a_number;
 
-  uint64_t magnitude = 0;
   int64_t digits_before_point = std::ssize(whole) + exponent;
   for (const std::string_view part : {whole, decimals}) {
     for (const char digit : part) {
@@ -70,6 +70,13 @@ Parsed parse_number(std::string_view text, int64_t &value) {
   for (; digits_before_point > 0 && magnitude != 0; --digits_before_point) {
     if (!append_digit(magnitude, 0)) return Parsed::too_large;
   }
+  return Parsed::ok;
+}
+
+Parsed parse_number(std::string_view text, int64_t &value) {
+  const bool negative = take_sign(text);
+  uint64_t magnitude = 0;
+  if (const Parsed parsed = parse_magnitude(text, magnitude); parsed != Parsed::ok) return parsed;
   if (magnitude > uint64_t{INT64_MAX} + (negative ? 1 : 0)) return Parsed::too_large;
   value = static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
   return Parsed::ok;
@@ -78,11 +85,13 @@ Parsed parse_number(std::string_view text, int64_t &value) {
 Parsed parse_number(std::string_view text, double &value) {
   const bool negative = take_sign(text);
   if (text.empty() || text.starts_with('-')) return Parsed::not_a_number;
-  std::string with_point;
-  if (const size_t comma = text.find(','); comma != std::string_view::npos) {
-    with_point = text;
-    with_point[comma] = '.';
-    text = with_point;
+  std::string respelled;
+  const size_t mark = text.find_first_of(".,"), exponent = text.find_first_of("dD", mark);
+  if (mark != text.npos && (text[mark] == ',' || exponent != text.npos)) {
+    respelled = text;
+    respelled[mark] = '.';
+    if (exponent != text.npos) respelled[exponent] = 'e';
+    text = respelled;
   }
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc::invalid_argument || stop != text.end()) return Parsed::not_a_number;
@@ -92,6 +101,21 @@ Parsed parse_number(std::string_view text, double &value) {
   }
   if (negative) value = -value;
   return Parsed::ok;
+}
+
+Parsed parse_number(std::string_view text, long double &value) {
+  std::string_view digits = text;
+  const bool negative = take_sign(digits);
+  uint64_t magnitude = 0;
+  const Parsed as_integer = parse_magnitude(digits, magnitude);
+  value = negative ? -static_cast<long double>(magnitude) : magnitude;
+  if (as_integer == Parsed::ok) return Parsed::ok;
+  if (!digits.empty() && std::ranges::all_of(digits, is_digit)) return Parsed::too_large;
+  double real = 0;
+  const Parsed as_real = parse_number(text, real);
+  value = real;
+  const bool is_lost = as_integer == Parsed::fraction && real == std::trunc(real);
+  return as_real == Parsed::ok && is_lost ? Parsed::too_precise : as_real;
 }
 
 bool may_group_thousands(std::string_view text, char mark) {

@@ -1,4 +1,4 @@
-// Numbers as people and spreadsheets write them: 5, +5, 5.0, 5,0 and 5.000e+00.
+// Numbers as people and spreadsheets write them: 5, +5, 5.0, 5,0, 5.000e+00 and 5.0D+00.
 #pragma once
 
 #include <charconv>
@@ -8,12 +8,15 @@
 
 namespace cudalabs {
 
-enum class Parsed { ok, not_a_number, fraction, too_large };
+enum class Parsed { ok, not_a_number, fraction, too_large, too_precise };
 
 // Both take a point or a comma as the decimal mark. An integer is worked out from the digits, never
 // through a double, so no fraction is too small to notice.
 Parsed parse_number(std::string_view text, int64_t &value);
 Parsed parse_number(std::string_view text, double &value);
+// An integer of up to 64 bits, signed or not, stays exact, and any other number is a double. One
+// that a double would make equal to another integer is too large, or too precise.
+Parsed parse_number(std::string_view text, long double &value);
 
 inline bool is_number(std::string_view text) {
   double ignored = 0;

@@ -79,14 +79,16 @@ void Output::open_draft(const std::string &path) {
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail("write");
   final_path_ = path;
   draft_path_ = fs::path(path).replace_filename(".cudalabs-XXXXXX");
-  descriptor_ = mkstemp(draft_path_.data());
-  if (descriptor_ < 0) fail("create");
-  fchmod(descriptor_, mode_for(path));
-
-  draft_to_remove = draft_path_.c_str();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGABRT, SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2}) {
     if (std::signal(signal, remove_draft_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+  std::atexit(remove_draft);  // OpenMP calls exit() when it fails.
+  draft_to_remove = draft_path_.c_str();
+  descriptor_ = mkstemp(draft_path_.data());
+  if (descriptor_ < 0) draft_to_remove = nullptr;
+  if (descriptor_ < 0) fail("create");
+  fchmod(descriptor_, mode_for(path));
 }
 
 std::string Output::extension() const {
@@ -94,6 +96,8 @@ std::string Output::extension() const {
   for (char &letter : ending) letter = static_cast<char>(std::tolower(letter & 0xff));
   return ending;
 }
+
+bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
 
 void Output::flush() {
   for (std::string_view left = buffer_; !left.empty();) {

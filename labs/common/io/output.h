@@ -42,6 +42,8 @@ class Output {
   // The ending of the file's name in lower case, such as ".csv".
   std::string extension() const;
 
+  bool is_terminal() const;
+
   void flush();
 
   // Until this is called, a file that was at the path stays as it was.

@@ -7,18 +7,22 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/io/missing.h"
 #include "common/io/plain_number.h"
 
 namespace cudalabs {
 
 // It never decides anything: at the first line that is not plain it stops, and the careful path
 // reads that one.
-template <class Number>
+template <class Value>
 class PlainLines {
  public:
   // With no `picked` columns, every cell is a value.
-  PlainLines(char delimiter, const std::vector<size_t> &picked)
-      : delimiter_(delimiter), picks_(picked.size()) {
+  PlainLines(char delimiter, const std::vector<size_t> &picked, const MissingMarks &missing)
+      : delimiter_(delimiter),
+        picks_(picked.size()),
+        missing_(missing),
+        usable_(!missing.has_numbers()) {
     for (size_t i = 0; i < picked.size(); ++i) {
       if (picked[i] >= max_columns || place_of_[picked[i]] != 0) usable_ = false;
       if (usable_) place_of_[picked[i]] = 1 + i;
@@ -31,16 +35,16 @@ class PlainLines {
 
   struct Cursor {
     const char *text;
-    Number *values;     // With room for every value up to the end of the text.
+    Value *values;      // With room for every value up to the end of the text.
     size_t *line_ends;  // Gets each line's end, as a number of values from `first_value`.
-    const Number *first_value;
+    const Value *first_value;
   };
 
   // Lines must have `cells` cells, unless that is 0. The text ends with \n.
   Cursor read(Cursor at, const char *end, size_t cells, char decimal_mark) const {
-    if (picks_ == 0 && cells <= 1) {
+    if (usable_ && picks_ == 0 && cells <= 1) {
       size_t count = at.values - at.first_value;
-      at.text = read_short_integers(at.text, end, '\n', at.values);
+      at.text = read_short(at.text, end, '\n', at.values);
       while (at.first_value + count < at.values) *at.line_ends++ = ++count;
     }
     while (usable_ && at.text < end) {
@@ -60,10 +64,11 @@ class PlainLines {
   // unless they are all plain.
   Cursor read_start_of_line(Cursor start, size_t length, const char *end, char decimal_mark) const {
     Cursor at = start;
-    at.text = read_short_integers(at.text, at.text + length, delimiter_, at.values);
+    if (!usable_) return start;
+    at.text = read_short(at.text, at.text + length, delimiter_, at.values);
     while (at.text < start.text + length) {
       while (*at.text == ' ') ++at.text;
-      at.text = scan_plain(at.text, end, *at.values++, decimal_mark);
+      at.text = scan(at.text, end, *at.values++, decimal_mark);
       if (at.text == nullptr || *at.text != delimiter_) return start;
       ++at.text;
     }
@@ -73,17 +78,36 @@ class PlainLines {
  private:
   static constexpr size_t max_columns = 1024;
 
+  static constexpr bool reads_words = std::same_as<Value, std::string_view>;
+
+  static const char *read_short(const char *at, const char *end, char separator, Value *&values) {
+    if constexpr (!reads_words) at = read_short_integers(at, end, separator, values);
+    return at;
+  }
+
   // These return where they stopped, or null if the text is not plain.
+  const char *scan(const char *at, const char *end, Value &value, char mark) const {
+    if constexpr (reads_words) {
+      const char *stop = skip_text(at);
+      if (stop == nullptr) return nullptr;
+      value = *at == '"' ? Value(at + 1, stop - 1) : Value(at, stop);
+      const bool is_plain = !value.empty() && trim(value).size() == value.size();
+      return is_plain && !missing_.has(value) ? stop : nullptr;
+    } else {
+      return scan_plain(at, end, value, mark);
+    }
+  }
+
   template <bool Picking>
-  const char *read_line(const char *at, const char *end, Number *values, size_t &cells,
+  const char *read_line(const char *at, const char *end, Value *values, size_t &cells,
                         char mark) const {
     while (true) {
       while (*at == ' ') ++at;
       if (!Picking && cells > 0 && *at == '\n') return at + 1;  // After a last delimiter.
       if (!Picking) {
-        at = scan_plain(at, end, values[cells], mark);
+        at = scan(at, end, values[cells], mark);
       } else if (cells < max_columns && place_of_[cells] != 0) {
-        at = scan_plain(at, end, values[place_of_[cells] - 1], mark);
+        at = scan(at, end, values[place_of_[cells] - 1], mark);
       } else {
         at = skip_text(at);
       }
@@ -109,9 +133,10 @@ class PlainLines {
 
   char delimiter_;
   size_t picks_;
+  const MissingMarks &missing_;
+  bool usable_;
   size_t last_picked_ = 0;
-  bool usable_ = true;
-  std::array<uint8_t, max_columns> place_of_{};  // 1 + the column's place among the picks, or 0.
+  std::array<uint16_t, max_columns> place_of_{};  // 1 + the column's place among the picks, or 0.
   std::array<bool, 256> ends_text_{};
 };
 

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -101,6 +102,20 @@ inline const char *scan_plain(const char *start, const char *end, double &value,
   if (mark != '.') return nullptr;
   const auto [stop, error] = std::from_chars(start, end, value);
   return error == std::errc() ? stop : nullptr;
+}
+
+inline const char *scan_plain(const char *start, const char *end, long double &value, char mark) {
+  int64_t integer = 0;
+  const char *stop = scan_plain(start, end, integer, mark);
+  value = integer;
+  if (stop == nullptr || (*stop != mark && (*stop | 0x20) != 'e')) return stop;
+  double real = 0;
+  stop = scan_plain(start, end, real, mark);
+  value = real;
+  // Beyond 15 digits, a whole double may be what is left of another number.
+  const bool is_exact =
+      stop != nullptr && stop - start <= 15 && real != 0 && std::fabs(real) < 1e15;
+  return is_exact || real != std::trunc(real) ? stop : nullptr;
 }
 
 }  // namespace cudalabs

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "common/io/number.h"
 #include "common/io/text.h"
@@ -18,20 +19,28 @@ bool is_spreadsheet_error(std::string_view text) {
   return std::ranges::any_of(errors, [&](const char *error) { return text.starts_with(error); });
 }
 
-// Whether the # at `hash` starts a comment: it opens the line, or follows a number and a blank.
-bool starts_comment(std::string_view lines, size_t hash) {
-  if (is_spreadsheet_error(lines.substr(hash))) return false;
-  std::string_view before = trim(lines.substr(0, hash));
-  if (before.empty())
-    return lines[hash + 1] != ',' && lines[hash + 1] != ';';  // Or a column's name.
-  if (!is_blank(lines[hash - 1])) return false;
-  if (before.ends_with(',') || before.ends_with(';')) {
-    if (lines[hash + 1] != ' ') return false;  // Perhaps a cell such as #ff0000.
-    before.remove_suffix(1);
+// Whether the # that starts `rest` starts a comment. `cell` is the text of its cell before it, and
+// `cells` are those before that.
+bool starts_comment(std::string_view rest, std::string_view cell, const std::vector<Cell> &cells,
+                    const Dialect &dialect) {
+  if (dialect.comments == Comments::none || is_spreadsheet_error(rest)) return false;
+  const bool has_gap = is_blank(rest[1]);
+  if (cell.empty() && cells.empty()) return rest[1] != ',' && rest[1] != ';';  // Or it is a name.
+  if (!is_blank(*(rest.data() - 1))) return false;
+  if (cell.empty() && cells.back().text.empty())
+    return has_gap && std::ranges::all_of(cells, &std::string_view::empty, &Cell::text);
+  if (dialect.comments == Comments::whole_lines) return false;
+
+  // In "fix 12 # later", the number is part of a text. And ", #ff0000" is a cell.
+  const std::string_view before = cell.empty() ? cells.back().text : cell;
+  if (!is_number(before.substr(0, before.find_first_of(" \t"))) ||
+      !is_number(before.substr(before.find_last_of(" \t") + 1)) ||
+      (cell.empty() && !is_blank(dialect.delimiter) && !has_gap)) {
+    return false;
   }
-  // In "fix 12 # later", the number is part of a text.
-  const std::string_view cell = trim(before.substr(before.find_last_of("\t,;|") + 1));
-  return is_number(cell.substr(0, cell.find(' '))) && is_number(cell.substr(cell.rfind(' ') + 1));
+  if (cells.size() + (cell.empty() ? 0 : 1) >= dialect.needed_cells) return true;
+  const char ends[] = {dialect.delimiter, '\n', '\0'};
+  return (has_gap || !cell.empty()) && rest[rest.find_first_of(ends)] == '\n';
 }
 
 size_t find_closing_quote(std::string_view lines, size_t opening) {
@@ -41,6 +50,16 @@ size_t find_closing_quote(std::string_view lines, size_t opening) {
 }
 
 }  // namespace
+
+std::string Cell::unescaped() const {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); at += quoted && text[at] == '"' ? 2 : 1) plain += text[at];
+  return plain;
+}
+
+BadInput never_closed(const std::string &file, size_t line) {
+  return BadInput(file, ": line ", line, ": a quote is never closed, or not within 16 MiB");
+}
 
 size_t split_record(std::string_view lines, Dialect dialect, std::vector<Cell> &cells) {
   const char delimiter = dialect.delimiter;
@@ -55,9 +74,11 @@ size_t split_record(std::string_view lines, Dialect dialect, std::vector<Cell> &
     if (at == none) return 0;
     const size_t closing = at;
 
-    while (lines[at] != '\n' && !is_delimiter(lines[at]) &&
-           (lines[at] != '#' || !dialect.has_comments || !starts_comment(lines, at))) {
-      ++at;
+    // A cell with a # in it is no number, so no later # in it can start a comment.
+    for (bool may_comment = true; lines[at] != '\n' && !is_delimiter(lines[at]); ++at) {
+      if (lines[at] != '#' || !std::exchange(may_comment, false)) continue;
+      if (starts_comment(lines.substr(at), trim(lines.substr(start, at - start)), cells, dialect))
+        break;
     }
     const std::string_view text = trim(lines.substr(start, at - start));
     if (quoted && text.size() == closing + 1 - start) {

@@ -15,11 +15,14 @@ Rereadable::Rereadable(const std::string &path) : path_(path) {
   if (path != "-" && std::filesystem::is_regular_file(path, ignored)) return;
   InputFile file(path);
   name_ = file.name();
+  const char *chosen = std::getenv("TMPDIR");
+  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   const auto failure = [&] {
-    return SystemError(name_, ": cannot keep a copy in TMPDIR: ", std::strerror(errno));
+    return SystemError(name_, ": cannot keep a copy in ", folder,
+                       " (TMPDIR): ", std::strerror(errno));
   };
 
-  std::string temporary = std::filesystem::temp_directory_path() / "cudalabs-XXXXXX";
+  std::string temporary = folder + "/cudalabs-XXXXXX";
   const int descriptor = mkstemp(temporary.data());
   if (descriptor < 0) throw failure();
   unlink(temporary.c_str());  // It lives only as long as it is open.

@@ -1,6 +1,8 @@
 // An input that can be read more than once. A pipe is first copied to a temporary file.
 #pragma once
 
+#include <cstdio>
+
 #include "common/io/input_file.h"
 
 namespace cudalabs {

@@ -1,192 +1,20 @@
 #include "common/io/table_layout.h"
 
-#include <algorithm>
-#include <span>
+#include <numeric>
 
-#include "common/errors.h"
-#include "common/io/number.h"
-#include "common/io/record.h"
+#include "common/io/header_guess.h"
 #include "common/io/text.h"
 
 namespace cudalabs {
 namespace {
 
-// A comma may be a decimal mark and a blank may be part of a name, so those two come last.
-constexpr std::string_view all_delimiters = ";\t|, ";
-constexpr size_t max_opening_lines = 100;
-
-// A line near the top of the file that is neither blank nor a comment.
-struct Line {
-  std::string text;
-  size_t number;
-  size_t end;  // The offset of what follows it.
-  bool has_comments;
-
-  std::vector<Cell> split(char delimiter) const {
-    std::vector<Cell> cells;
-    split_record(text, {delimiter, has_comments}, cells);
-    return cells;
-  }
-  bool has(char delimiter) const { return text.find(delimiter) != std::string::npos; }
-};
-
-bool holds_number(const Cell &cell) { return is_number(cell.text); }
-
-bool is_filled(const Cell &cell) { return !cell.text.empty(); }
-
-bool all_numbers(const std::vector<Cell> &cells) {
-  return std::ranges::count_if(cells, holds_number) == std::ranges::count_if(cells, is_filled);
-}
-
-// The length of the line that starts `lines`, with any line breaks in quotes. 0 if it is not whole.
-size_t record_length(std::string_view lines) {
-  const size_t first_line = lines.find('\n') + 1;
-  if (lines.substr(0, first_line).find('"') == std::string_view::npos) return first_line;
-  std::vector<Cell> cells;
-  size_t longest = 0;
-  for (const char delimiter : {',', ';', '\t'}) {
-    const size_t length = split_record(lines, {delimiter}, cells);
-    if (length == 0) return 0;
-    longest = std::max(longest, length);
-  }
-  return longest;
-}
-
-// A number is a name only where the line is too short for it to be a position.
-bool names_column(const Line &line, char delimiter, const TableOptions &options) {
-  const std::vector<Cell> cells = line.split(delimiter);
-  return std::ranges::any_of(options.columns, [&](const std::string &column) {
-    int64_t position = 0;
-    if (parse_number(column, position) == Parsed::ok && position <= std::ssize(cells)) return false;
-    return std::ranges::any_of(
-        cells, [&](const Cell &cell) { return equal_ignoring_case(cell.text, column); });
-  });
-}
-
-bool has_number_in_picked(const std::vector<Cell> &cells, const TableOptions &options) {
-  return std::ranges::any_of(options.columns, [&](const std::string &column) {
-    int64_t position = 0;
-    return parse_number(column, position) == Parsed::ok && position >= 1 &&
-           position <= std::ssize(cells) && holds_number(cells[position - 1]);
-  });
-}
-
-// A list may be one enormous line, whose start tells as much as the whole. A row under a header
-// keeps more, because its cells are counted.
-std::string shortened(std::string_view line, bool is_first) {
-  constexpr size_t glance = 16 << 10;
-  const bool is_list =
-      is_first && line.substr(0, glance).find_first_not_of("0123456789 ,;\t") == line.npos;
-  const size_t longest = is_list ? glance : 1 << 20;
-  if (line.size() <= longest || !is_digit(line[line[0] == '-' ? 1 : 0])) return std::string(line);
-  const std::string_view start = line.substr(0, line.find_last_of(all_delimiters, longest));
-  return start.find_first_of("\"\n") == std::string_view::npos ? concat(start, "\n")
-                                                               : std::string(line);
-}
-
-// numpy.savetxt writes its header as a comment.
-void uncomment_header(Line &line, const TableOptions &options) {
-  if (!options.has_comments || !line.text.starts_with('#') || !line.split(',').empty()) return;
-  Line bare = line;
-  bare.text[0] = ' ';
-  if (std::ranges::any_of(all_delimiters, [&](char d) { return names_column(bare, d, options); }))
-    line = bare;
-}
-
-std::vector<Line> opening_lines(LineBuffer &buffer, const TableOptions &options) {
-  std::vector<Line> lines;
-  size_t number = 1;
-  for (size_t offset = 0; lines.size() < max_opening_lines;) {
-    const size_t length = record_length(buffer.lines().substr(offset));
-    if (length == 0 && buffer.extend()) continue;
-    if (length == 0 && offset == buffer.lines().size()) break;
-    if (length == 0) throw BadInput(buffer.name(), ": line ", number, ": a quote is never closed");
-
-    Line line{shortened(buffer.lines().substr(offset, length), lines.empty()), number,
-              offset + length, options.has_comments};
-    if (lines.empty()) uncomment_header(line, options);
-    offset = line.end;
-    number += std::ranges::count(line.text, '\n');
-    if (std::ranges::all_of(all_delimiters, [&](char d) { return !line.split(d).empty(); })) {
-      lines.push_back(std::move(line));
-      if (is_digit(lines.back().text[0]) && lines.size() > 1) break;  // The data has begun.
-    }
-  }
-  return lines;
-}
-
-// A mistyped number, or a mark for a missing one, must not pass for the name of a column.
-bool is_broken_value(std::string_view text) {
-  for (const char *missing : {"NA", "N/A", "null", "none"}) {
-    if (equal_ignoring_case(text, missing)) return true;
-  }
-  const auto is_letter = [](char c) { return std::isalpha(c & 0xff) != 0 || (c & 0x80) != 0; };
-  const bool has_digit = std::ranges::any_of(text, is_digit);
-  return text.starts_with('#') ||
-         (has_digit && !is_letter(text[0]) && std::ranges::count_if(text, is_letter) < 3);
-}
-
-// The delimiter by which `line` is a row of data; nothing if it is a title or a header.
-std::optional<char> data_delimiter(const Line &line, const Line *above, std::string_view allowed,
-                                   const TableOptions &options) {
-  const auto first_where = [&](const auto &test) -> std::optional<char> {
-    for (const char delimiter : allowed) {
-      if (line.has(delimiter) && test(line.split(delimiter), delimiter)) return delimiter;
-    }
-    return std::nullopt;
-  };
-  using Cells = const std::vector<Cell> &;
-  const auto fits_header = [&](Cells cells, char delimiter) {
-    return above != nullptr && cells.size() > 1 && above->split(delimiter).size() == cells.size() &&
-           std::ranges::any_of(cells, holds_number) && (delimiter != ' ' || !line.has(','));
-  };
-  const auto is_list = [&](Cells cells, char delimiter) {
-    std::vector<Cell> words = cells;
-    if (delimiter == ',') split_at_blanks(words);
-    return all_numbers(words) && (delimiter != '\t' || cells.size() > 1);
-  };
-  const auto has_numbers = [&](Cells cells, char delimiter) {
-    const auto numbers = std::ranges::count_if(cells, holds_number);
-    // Between blanks, a number may be a word of a title.
-    return delimiter == ' '
-               ? 2 * numbers > std::ssize(cells) || has_number_in_picked(cells, options)
-               : numbers > 0;
-  };
-  if (const auto found = first_where(fits_header)) return found;
-  if (const auto found = first_where(is_list)) return found;
-  if (const auto found = first_where(has_numbers)) return found;
-
-  // What is left is a single value, or text.
-  const std::vector<Cell> cells = line.split(allowed[0]);
-  if (cells.size() != 1 || !(holds_number(cells[0]) || is_broken_value(cells[0].text))) return {};
-  for (const char delimiter : allowed) {
-    if (above != nullptr && delimiter != ' ' && above->split(delimiter).size() > 1)
-      return delimiter;
-  }
-  return allowed.size() == 1 ? allowed[0] : ',';
-}
-
-// Which of the lines of text above the first row of data is the header.
-const Line *choose_header(std::span<const Line> texts, const Line &row, char delimiter) {
-  const size_t row_cells = row.split(delimiter).size();
-  const auto names = [&](const Line &line) {
-    return static_cast<size_t>(std::ranges::count_if(line.split(delimiter), is_filled));
-  };
-  if (delimiter == ' ') return names(texts.back()) == row_cells ? &texts.back() : nullptr;
-  const Line &fullest = *std::ranges::max_element(texts, {}, names);
-  if (names(fullest) > 1 && names(fullest) >= row_cells) return &fullest;
-  return row_cells == 1 || texts.back().split(delimiter).size() > 1 ? &texts.back() : nullptr;
-}
-
-// One name above "5,25" or "1 234" may be a title over two values, or a header over one.
-void reject_split_number(const std::string &file, const Line &row, char delimiter) {
-  const std::string_view text = trim(std::string_view(row.text).substr(0, row.text.size() - 1));
-  if ((delimiter == ',' && (is_number(text) || may_group_thousands(text, ','))) ||
-      (delimiter == ' ' && may_group_thousands(text, ' '))) {
-    throw BadInput(
-        file, ": line ", row.number, ": ", in_quotes(text), " could be one number or",
-        " several; give --delimiter ';' for a decimal comma, or name the real delimiter");
-  }
+std::string listed(const std::vector<std::string> &names) {
+  constexpr size_t most = 20, longest = 60;
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(names.size(), most); ++i)
+    shown.push_back(printable(names[i].substr(0, longest)));
+  return join(shown, ", ") +
+         (names.size() > most ? concat(" and ", names.size() - most, " more") : "");
 }
 
 size_t find_column(const std::string &file, const std::vector<std::string> &names,
@@ -195,87 +23,122 @@ size_t find_column(const std::string &file, const std::vector<std::string> &name
     return equal_ignoring_case(name, trim(column));
   };
   const auto found = std::ranges::count_if(names, matches);
-  if (found == 1) return std::ranges::find_if(names, matches) - names.begin();
-  if (found > 1) {
+  const size_t named = std::ranges::find_if(names, matches) - names.begin();
+  const std::optional<size_t> position = position_of(column);
+  const bool is_position = position && (names.empty() || *position < names.size());
+  if (found > 1)
     throw BadInput(file, ": ", found, " columns are named ", in_quotes(column), "; give a number");
+  if (found == 1 && is_position && named != *position) {
+    throw BadInput(file, ": --column ", column, " could be a position, or the name of column ",
+                   named + 1, "; to go by position, give --skip 1 --no-header");
   }
-  int64_t number = 0;
-  if (parse_number(column, number) == Parsed::ok && number >= 1 &&
-      (names.empty() || number <= std::ssize(names))) {
-    return number - 1;
-  }
+  if (found == 1 || is_position) return found == 1 ? named : *position;
   throw BadInput(file, ": there is no column ", in_quotes(column), "; ",
                  names.empty() ? "the file has no header, so give a number from 1"
-                               : "the columns are " + printable(join(names, ", ")));
+                               : "the columns are " + listed(names));
 }
 
-std::string without_doubled_quotes(const Cell &cell) {
-  std::string name(cell.text);
-  for (size_t at = 0; cell.quoted && (at = name.find("\"\"", at)) != std::string::npos; ++at) {
-    name.erase(at, 1);
+// With none asked for, a first column without a name holds the rows' labels, and is left out.
+std::vector<size_t> columns_to_read(const std::string &file, const std::vector<std::string> &names,
+                                    const TableOptions &options) {
+  std::vector<size_t> picked;
+  for (const std::string &column : options.columns)
+    picked.push_back(find_column(file, names, column));
+  if (!picked.empty() || names.size() < 2) return picked;
+  const bool has_labels = names[0].empty();
+  if (!options.is_matrix && names.size() > (has_labels ? 2 : 1)) {
+    throw BadInput(file, ": has ", names.size(), " columns (", listed(names),
+                   "); pick one with --column");
   }
-  return name;
+  if (!has_labels) return picked;
+  print_note(file + ": its first column has no name, and is taken as row labels");
+  picked.resize(names.size() - 1);
+  std::iota(picked.begin(), picked.end(), 1);
+  return picked;
+}
+
+// A line that the user has not called a header could be data, so none is skipped without a word.
+void note_skipped_lines(const std::string &file, const Opening &opening, const Heading &heading,
+                        size_t names) {
+  if (heading.first_row == 0) return;
+  const Line &last = opening.lines[heading.first_row - 1];
+  if (heading.is_guessed) {
+    print_note(
+        concat(file, ": the text up to line ", last.number, " is taken as a header, not as data"));
+  }
+  for (size_t i = 0; i < heading.first_row; ++i) {
+    const Line &line = opening.lines[i];
+    if (&line != heading.header || (heading.is_guessed && (names < 2 || i > 0)))
+      print_note(concat(file, ": line ", line.number, " is skipped: ", in_quotes(line.trimmed())));
+  }
+}
+
+// Whether the first value that is not missing is a word. It consumes nothing.
+bool starts_with_word(LineBuffer &buffer, const TableLayout &layout, const TableOptions &options) {
+  const bool is_list = layout.picked.empty();
+  std::vector<Cell> cells;
+  for (size_t offset = 0;;) {
+    const std::string_view rest = buffer.lines().substr(offset);
+    if (is_list && layout.names.empty() && rest.size() > 9999 && is_digit(rest[0]) &&
+        rest.substr(0, 9999).find('\n') == rest.npos) {
+      return false;  // An enormous line of numbers need not be split for this.
+    }
+    const size_t length = rest.empty() ? 0 : split_record(rest, layout.dialect, cells);
+    if (length == 0 && (rest.size() > longest_quote || !buffer.extend())) return false;
+    if (length == 0) continue;
+    offset += length;
+    if (is_list && layout.names.empty()) split_at_blanks(cells);
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const std::string_view text = cells[i].text;
+      if ((is_list || i == layout.picked[0]) && !text.empty() && !options.missing.has(text))
+        return !is_number(text);
+    }
+  }
 }
 
 }  // namespace
 
 TableLayout read_layout(LineBuffer &buffer, const TableOptions &options) {
-  std::string allowed(all_delimiters);
-  const std::vector<Line> all_lines = opening_lines(buffer, options);
-  std::span<const Line> lines = all_lines;
-  const Line *skipped = nullptr;                              // The last line that is not data.
-  if (!lines.empty() && lines[0].text.starts_with("sep=")) {  // Excel's hint.
-    allowed = lines[0].text[4];
-    skipped = lines.data();
-    lines = lines.subspan(1);
-  }
-  if (options.delimiter) allowed = *options.delimiter;
+  const std::string &file = buffer.name();
+  const Opening opening = read_opening(buffer, options);
+  const Heading heading = find_heading(file, opening, options);
+  const char delimiter = heading.delimiter;
+  const Line *header = heading.header;
+  const Line *row =
+      heading.first_row < opening.lines.size() ? &opening.lines[heading.first_row] : nullptr;
 
-  TableLayout layout;
-  size_t row = 0;
-  for (; row < lines.size(); ++row) {
-    const auto delimiter =
-        data_delimiter(lines[row], row > 0 ? &lines[row - 1] : nullptr, allowed, options);
-    if (!delimiter || names_column(lines[row], *delimiter, options)) continue;
-    // A title may hold a number too, but then a header follows it.
-    const auto header_follows = [&] {
-      const auto next = data_delimiter(lines[2], &lines[1], allowed, options);
-      return next && !data_delimiter(lines[1], nullptr, allowed, options) &&
-             lines[1].split(*next).size() >= lines[2].split(*next).size();
-    };
-    const bool is_title = row == 0 && lines.size() > 2 &&
-                          !all_numbers(lines[0].split(*delimiter)) && header_follows();
-    layout.delimiter = *delimiter;
-    if (!is_title) break;
+  TableLayout layout{.first_line = opening.first_line};
+  if (header != nullptr) {
+    const bool needs_quotes = heading.is_guessed || options.columns.empty();
+    if (row != nullptr && lacks_first_name(*header, *row, delimiter, needs_quotes)) {
+      print_note(file +
+                 ": its header is one name short, so each row is taken to start with a label");
+      layout.names.emplace_back();
+    }
+    for (const Cell &cell : header->split(delimiter)) layout.names.push_back(cell.unescaped());
   }
-  if (row == lines.size() && !lines.empty()) {
-    throw BadInput(buffer.name(), ": line ", lines[0].number, ": found ",
-                   in_quotes(trim(lines[0].text.substr(0, lines[0].text.size() - 1))),
-                   ", and no numbers follow it",
-                   buffer.lines().find("\n#") != std::string::npos ? "; see --no-comments" : "");
+  if (const Line *last = heading.first_row > 0 ? &opening.lines[heading.first_row - 1] : header) {
+    layout.first_line = last->number + std::ranges::count(last->text, '\n');
+    buffer.consume(last->end);
   }
+  note_skipped_lines(file, opening, heading, layout.names.size());
+  if (opening.lines.empty()) return layout;
 
-  if (row > 0) {
-    const Line *header = choose_header(lines.first(row), lines[row], layout.delimiter);
-    if (header == nullptr && allowed.size() > 1) {
-      reject_split_number(buffer.name(), lines[row], layout.delimiter);
-    }
-    skipped = header != nullptr ? header : &lines[row - 1];
-    for (const Cell &cell :
-         header != nullptr ? header->split(layout.delimiter) : std::vector<Cell>()) {
-      layout.names.push_back(without_doubled_quotes(cell));
-    }
-    if (header == nullptr || !names_column(*header, layout.delimiter, options)) {
-      print_note(concat(buffer.name(), ": the text up to line ", skipped->number,
-                        " is taken as a header, not as data"));
-    }
-  }
-  if (skipped != nullptr) {
-    layout.first_line = skipped->number + std::ranges::count(skipped->text, '\n');
-    buffer.consume(skipped->end);
-  }
-  for (const std::string &column : options.columns) {
-    if (!lines.empty()) layout.picked.push_back(find_column(buffer.name(), layout.names, column));
+  layout.picked = columns_to_read(file, layout.names, options);
+  const size_t reach = layout.picked.empty() ? 0 : std::ranges::max(layout.picked) + 1;
+  layout.dialect = {delimiter, options.comments, std::max(layout.names.size(), reach)};
+  layout.width = layout.names.size();
+  // Between blanks, a cell that is left out would shift all after it.
+  if (header == nullptr && delimiter == ' ' && reach > 1 && row != nullptr)
+    layout.width = row->split(delimiter, reach).size();
+
+  layout.holds_words =
+      options.is_text || (options.takes_words && starts_with_word(buffer, layout, options));
+  if (layout.holds_words && heading.is_guessed) throw words_need_header(file);
+  if (layout.holds_words && layout.picked.empty()) {
+    layout.picked = {0};
+    layout.width = 1;
+    if (delimiter == ' ') layout.dialect.delimiter = ',';
   }
   return layout;
 }

@@ -10,38 +10,34 @@
 
 namespace cudalabs {
 
-template <class Number>
-TableReader<Number>::TableReader(InputFile file, const TableOptions &options)
-    : buffer_(std::move(file)),
-      layout_(read_layout(buffer_, options)),
-      plain_(layout_.delimiter, layout_.picked),
-      batch_line_(layout_.first_line),
-      fraction_advice_(options.fraction_advice),
-      has_comments_(options.has_comments),
-      is_matrix_(options.is_matrix),
-      refuses_empty_cells_(options.is_matrix || options.is_paired),
-      row_length_(layout_.names.size() > 1 ? layout_.names.size() : 0) {
-  if (is_matrix_ && layout_.names.size() > 1 && layout_.names[0].empty()) {
-    throw BadInput(buffer_.name(), ": its first column has no name, so it may hold row labels;",
-                   " save the matrix without them");
-  }
-  if (!is_matrix_ && layout_.picked.empty() && layout_.names.size() > 1) {
-    throw BadInput(buffer_.name(), ": has ", layout_.names.size(), " columns (",
-                   printable(join(layout_.names, ", ")), "); pick one with --column");
-  }
+template <>
+std::string_view TableReader<std::string_view>::parse(const Cell &cell, size_t /*column*/) {
+  const bool is_escaped = cell.quoted && cell.text.find('"') != std::string_view::npos;
+  return is_escaped ? std::string_view(unescaped_.emplace_back(cell.unescaped())) : cell.text;
 }
 
-template <class Number>
-std::optional<Batch> TableReader<Number>::next() {
+template <class Value>
+TableReader<Value>::TableReader(LineBuffer buffer, TableLayout layout, TableOptions options)
+    : buffer_(std::move(buffer)),
+      layout_(std::move(layout)),
+      options_(std::move(options)),
+      plain_(layout_.dialect.delimiter, layout_.picked, options_.missing),
+      batch_line_(layout_.first_line),
+      row_length_(layout_.picked.empty() && layout_.width > 1 ? layout_.width : 0) {}
+
+template <class Value>
+std::span<const Value> TableReader<Value>::next() {
   while (true) {
     values_before_batch_ = line_count_ == 0 ? values_before_batch_ + value_count_ : 0;
     value_count_ = 0;
+    gaps_.clear();
+    unescaped_.clear();
     batch_line_ += std::exchange(line_count_, 0);
-    if (read_start_of_long_line()) return batch();
+    if (read_start_of_long_line()) return {values_.data(), value_count_};
     std::string_view lines = buffer_.lines();
-    // A value takes at least two bytes, but the same column may be picked twice.
-    values_.resize(
-        std::max(values_.size(), lines.size() / (layout_.picked.size() > 1 ? 1 : 2) + 2));
+    // A value takes at least two bytes, but a gap only one, and a column may be picked twice.
+    const size_t least_bytes = layout_.picked.size() > 1 || options_.is_paired ? 1 : 2;
+    values_.resize(std::max(values_.size(), lines.size() / least_bytes + 2));
     const size_t most_lines =
         lines.size() > (1 << 20) ? std::ranges::count(lines, '\n') : lines.size();
     line_ends_.resize(std::max(line_ends_.size(), most_lines));
@@ -54,19 +50,20 @@ std::optional<Batch> TableReader<Number>::next() {
       if (length == 0) length = read_record(lines);
     }
     buffer_.consume(buffer_.lines().size() - lines.size());
-    if (value_count_ > 0) return batch();
-    if (buffer_.extend()) continue;
-    finish(!lines.empty());
-    return std::nullopt;
+    if (value_count_ > 0) return {values_.data(), value_count_};
+    if (lines.size() <= longest_quote && buffer_.extend()) continue;
+    if (!lines.empty()) throw never_closed(buffer_.name(), current_line());
+    finish();
+    return {};
   }
 }
 
 // A list may be one enormous line. In pieces, its values stay in the cache.
-template <class Number>
-bool TableReader<Number>::read_start_of_long_line() {
+template <class Value>
+bool TableReader<Value>::read_start_of_long_line() {
   constexpr size_t piece = 64 << 10;
   const std::string_view lines = buffer_.lines();
-  const bool is_list = !is_matrix_ && layout_.names.empty() && layout_.picked.empty();
+  const bool is_list = !options_.is_matrix && layout_.names.empty() && layout_.picked.empty();
   if (!is_list || lines.size() < 2 * piece || lines.substr(0, 2 * piece).find('\n') != lines.npos)
     return false;
   values_.resize(std::max(values_.size(), piece));
@@ -78,22 +75,26 @@ bool TableReader<Number>::read_start_of_long_line() {
 }
 
 // Between semicolons, the first decimal mark needs the careful path, which remembers it.
-template <class Number>
-char TableReader<Number>::plain_mark() const {
+template <class Value>
+char TableReader<Value>::plain_mark() const {
   const bool is_known =
-      layout_.delimiter == ';' || (layout_.delimiter == '\t' && decimal_mark_ != 0);
+      layout_.dialect.delimiter == ';' || (layout_.dialect.delimiter == '\t' && decimal_mark_ != 0);
   return is_known ? decimal_mark_ : '.';
 }
 
-template <class Number>
-void TableReader<Number>::finish(bool quote_is_open) {
+template <class Value>
+void TableReader<Value>::finish() {
   const std::string &name = buffer_.name();
-  if (quote_is_open) throw BadInput(name, ": line ", current_line(), ": a quote is never closed");
-  if (rows_ == 0 && empty_cells_ > 0 && layout_.names.empty() && !layout_.picked.empty()) {
+  if (rows_ == 0 && empty_cells_ > 0 && marked_cells_ == 0 && layout_.names.empty() &&
+      !layout_.picked.empty()) {
     throw BadInput(name, ": no row has a value in column ", std::ranges::max(layout_.picked) + 1);
   }
   if (empty_cells_ > 0)
     print_note(concat(name, ": skipped ", count_of(empty_cells_, "empty cell")));
+  if (marked_cells_ > 0) {
+    print_note(concat(name, ": skipped ", count_of(marked_cells_, "missing value"), ", such as ",
+                      in_quotes(first_mark_)));
+  }
   if (total_row_line_ > 0)
     print_warning(concat(name, ": line ", total_row_line_,
                          " looks like a row of totals, and was counted as data"));
@@ -103,12 +104,13 @@ void TableReader<Number>::finish(bool quote_is_open) {
   }
 }
 
-template <class Number>
-size_t TableReader<Number>::read_plain_lines(std::string_view lines) {
-  if (is_matrix_ && (rows_ == 0 || empty_row_line_ != 0)) return 0;
+template <class Value>
+size_t TableReader<Value>::read_plain_lines(std::string_view lines) {
+  if (options_.is_matrix && (rows_ == 0 || empty_row_line_ != 0)) return 0;
+  const size_t cells = options_.is_matrix && layout_.picked.empty() ? row_length_ : layout_.width;
   const auto end =
       plain_.read({lines.begin(), &values_[value_count_], &line_ends_[line_count_], values_.data()},
-                  lines.end(), is_matrix_ ? row_length_ : layout_.names.size(), plain_mark());
+                  lines.end(), cells, plain_mark());
   const size_t line_count = end.line_ends - line_ends_.data();
   if (row_length_ == 0 && line_count > line_count_)
     row_length_ = line_ends_[line_count_] - value_count_;
@@ -117,11 +119,11 @@ size_t TableReader<Number>::read_plain_lines(std::string_view lines) {
   return end.text - lines.begin();
 }
 
-template <class Number>
-size_t TableReader<Number>::read_record(std::string_view lines) {
-  const bool is_list = layout_.picked.empty() && layout_.delimiter == ' ';
-  const size_t length =
-      split_record(lines, {is_list ? ',' : layout_.delimiter, has_comments_}, cells_);
+template <class Value>
+size_t TableReader<Value>::read_record(std::string_view lines) {
+  Dialect dialect = layout_.dialect;
+  if (layout_.picked.empty() && dialect.delimiter == ' ') dialect = {',', dialect.comments};
+  const size_t length = split_record(lines, dialect, cells_);
   if (length == 0) return 0;
   const size_t before = value_count_;
   if (cells_.empty()) {
@@ -138,28 +140,41 @@ size_t TableReader<Number>::read_record(std::string_view lines) {
   return length;
 }
 
-template <class Number>
-void TableReader<Number>::notice_skipped(std::string_view record) {
-  const bool has_delimiter =
-      !is_blank(layout_.delimiter) && record.find(layout_.delimiter) != std::string_view::npos;
-  if (!trim(record).starts_with('#')) {
-    if (has_delimiter && rows_ > 0 && empty_row_line_ == 0) empty_row_line_ = current_line();
-  } else if (!layout_.picked.empty() && !is_blank(record[1])) {
-    split_record(record, {layout_.delimiter, false}, cells_);
-    const size_t column = std::ranges::max(layout_.picked);
-    if (column < cells_.size() && is_number(cells_[column].text)) ++rows_as_comments_;
+template <class Value>
+void TableReader<Value>::notice_skipped(std::string_view record) {
+  const char delimiter = layout_.dialect.delimiter;
+  if (const std::string_view text = trim(record); text.starts_with('#')) {
+    // With its # or without, would it be a row?
+    split_record(text.substr(1), {delimiter, Comments::none}, cells_);
+    const size_t column = layout_.picked.empty() ? 0 : std::ranges::max(layout_.picked);
+    if (column >= cells_.size()) return;
+    const bool is_row = layout_.holds_words ? cells_.size() >= layout_.width && !is_blank(text[1])
+                                            : is_number(cells_[column].text);
+    if (is_row) ++rows_as_comments_;
+    return;
+  }
+  // A blank line is no row. One of bare delimiters is, and so is pandas' "" for one empty cell.
+  const bool has_delimiter = delimiter != ' ' && record.find(delimiter) != record.npos;
+  if (!has_delimiter && record.find('"') == record.npos) return;
+  if (!options_.is_matrix && (!layout_.picked.empty() || !has_delimiter)) {
+    ++empty_cells_;
+    keep_gap();
+  } else if (rows_ > 0 && empty_row_line_ == 0 && !is_blank(delimiter)) {
+    empty_row_line_ = current_line();
   }
 }
 
 // In "1,000 2,000", blanks part the values already, so the commas may be something else. A list
 // may mix its separators, though, so there it takes a leading zero to make it ambiguous.
-template <class Number>
-void TableReader<Number>::refuse_thousands(std::string_view record) {
-  if (cells_.size() < 2 || (layout_.delimiter != ',' && layout_.delimiter != ' ')) return;
+template <class Value>
+void TableReader<Value>::refuse_thousands(std::string_view record) {
+  if (cells_.size() < 2 || (layout_.dialect.delimiter != ',' && layout_.dialect.delimiter != ' '))
+    return;
   std::vector<Cell> words;
   split_record(record, {' '}, words);
   for (size_t i = 0; i < words.size() && words.size() > 1; ++i) {
-    const bool is_suspect = is_matrix_ || words[i].text.find(",0") != std::string_view::npos;
+    const bool is_suspect =
+        options_.is_matrix || words[i].text.find(",0") != std::string_view::npos;
     if (is_suspect && may_group_thousands(words[i].text, ',')) {
       throw BadInput(place_of(current_line(), i), ": ", in_quotes(words[i].text),
                      " could be one number with a thousands separator, or several");
@@ -167,50 +182,64 @@ void TableReader<Number>::refuse_thousands(std::string_view record) {
   }
 }
 
-template <class Number>
-void TableReader<Number>::take_every_cell() {
-  const bool is_list = layout_.names.empty() && layout_.delimiter != ';';
-  if (is_list || layout_.delimiter == ' ') split_at_blanks(cells_);
+template <class Value>
+void TableReader<Value>::take_every_cell() {
+  const bool is_list = layout_.names.empty() && layout_.dialect.delimiter != ';';
+  if (is_list || layout_.dialect.delimiter == ' ') split_at_blanks(cells_);
   check_row_length(cells_.size());
   for (size_t column = 0; column < cells_.size(); ++column) {
-    if (cells_[column].text.empty()) {
-      skip_empty_cell(column);
+    if (skip_if_missing(column)) {
+      keep_gap();
     } else {
-      values_[value_count_++] = parse(cells_[column].text, column);
+      values_[value_count_++] = parse(cells_[column], column);
     }
   }
 }
 
-template <class Number>
-void TableReader<Number>::take_picked_cells() {
+template <class Value>
+void TableReader<Value>::take_picked_cells() {
   check_row_length(cells_.size());
-  const size_t empty_before = empty_cells_;
-  for (const size_t column : layout_.picked) {
-    if (column >= cells_.size() || cells_[column].text.empty()) skip_empty_cell(column);
-  }
-  if (empty_cells_ > empty_before) return;
+  bool lacks_any = false;
+  for (const size_t column : layout_.picked) lacks_any |= skip_if_missing(column);
+  if (lacks_any) return keep_gap();
   for (const char *label : {"total", "totals", "grand total", "sum"}) {
     if (cells_[0].text.size() != std::strlen(label) || !equal_ignoring_case(cells_[0].text, label))
       continue;
     total_row_line_ = current_line();
   }
   for (const size_t column : layout_.picked)
-    values_[value_count_++] = parse(cells_[column].text, column);
+    values_[value_count_++] = parse(cells_[column], column);
 }
 
-template <class Number>
-void TableReader<Number>::skip_empty_cell(size_t column) {
-  if (refuses_empty_cells_) throw BadInput(place_of(current_line(), column), ": the cell is empty");
-  ++empty_cells_;
+template <class Value>
+bool TableReader<Value>::skip_if_missing(size_t column) {
+  const std::string_view text = column < cells_.size() ? cells_[column].text : "";
+  if (!text.empty() && !options_.missing.has(text)) return false;
+  // Among real numbers, NaN is one of them, and is reported apart.
+  if (double real = 0; std::same_as<Value, double> && parse_number(text, real) == Parsed::ok) {
+    if (std::isnan(real)) return false;
+  }
+  if (options_.is_matrix) {
+    throw BadInput(place_of(current_line(), column), ": ",
+                   text.empty() ? "the cell is empty" : in_quotes(text) + " marks a missing value");
+  }
+  ++(text.empty() ? empty_cells_ : marked_cells_);
+  if (first_mark_.empty()) first_mark_ = text;
+  return true;
 }
 
-template <class Number>
-void TableReader<Number>::add_row(size_t values) {
+template <class Value>
+void TableReader<Value>::keep_gap() {
+  if (options_.is_paired) gaps_.push_back(value_count_++);
+}
+
+template <class Value>
+void TableReader<Value>::add_row(size_t values) {
   if (values == 0) return;
-  if (is_matrix_ && empty_row_line_ != 0)
+  if (options_.is_matrix && empty_row_line_ != 0)
     throw BadInput(place_of(empty_row_line_, 0), ": the cell is empty");
   if (row_length_ == 0) row_length_ = values;
-  if (is_matrix_ && values != row_length_) {
+  if (options_.is_matrix && values != row_length_) {
     throw BadInput(buffer_.name(), ": line ", current_line(), ": the row has ",
                    count_of(values, "value"), ", but the ",
                    rows_ == 0 ? "header has " : "first row has ", row_length_);
@@ -219,57 +248,65 @@ void TableReader<Number>::add_row(size_t values) {
 }
 
 // A row may end in empty cells. But between blanks, there is no telling which cell is missing.
-template <class Number>
-void TableReader<Number>::check_row_length(size_t cells) const {
-  const size_t columns = layout_.names.size();
+template <class Value>
+void TableReader<Value>::check_row_length(size_t cells) const {
+  const size_t columns = layout_.width;
   if (columns == 0 || cells == 0 || cells == columns) return;
-  if (cells < columns && layout_.delimiter != ' ') return;
+  if (cells < columns && layout_.dialect.delimiter != ' ') return;
+  const std::string rule = !layout_.names.empty()
+                               ? "the header names " + count_of(columns, "column")
+                           : columns > 1 ? concat("the first row has ", columns)
+                                         : "no --column is picked";
   throw BadInput(buffer_.name(), ": line ", current_line(), ": has ", count_of(cells, "cell"),
-                 ", but the header names ", count_of(columns, "column"));
+                 ", but ", rule, columns == 1 ? "; see --delimiter" : "");
 }
 
-template <class Number>
-Number TableReader<Number>::parse(std::string_view text, size_t column) {
+template <class Value>
+Value TableReader<Value>::parse(const Cell &cell, size_t column) {
+  const std::string_view text = cell.text;
   const auto error = [&](std::string_view cause) {
-    const size_t line = current_line();
-    return BadInput(place_of(line, column), ": ", in_quotes(text), " ", cause);
+    return BadInput(place_of(current_line(), column), ": ", in_quotes(text), " ", cause,
+                    options_.takes_words ? "; --text takes the column as words" : "");
   };
-  Number value = 0;
+  Value value = 0;
   const Parsed parsed = parse_number(text, value);
-  if (parsed == Parsed::not_a_number) {
-    throw error(std::integral<Number> ? "is not an integer" : "is not a number");
-  }
+  if (parsed == Parsed::not_a_number)
+    throw error(std::integral<Value> ? "is not an integer" : "is not a number");
   const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
   if (mark != text.end()) {
     // Where semicolons part the cells, a point may group thousands; elsewhere a comma may.
-    const bool suspect = layout_.delimiter == ';' ? *mark == '.' && std::integral<Number>
-                                                  : *mark == ',' && decimal_mark_ != ',';
-    if (suspect && may_group_thousands(text, *mark)) {
+    const bool suspect = layout_.dialect.delimiter == ';'
+                             ? *mark == '.' && !std::same_as<Value, double>
+                             : *mark == ',';
+    if (suspect && decimal_mark_ != *mark && may_group_thousands(text, *mark))
       throw error("could have a decimal mark or a thousands separator; write it without one");
-    }
     if (decimal_mark_ == 0) decimal_mark_ = *mark;
     if (decimal_mark_ != *mark) throw error("has another decimal mark than the numbers before it");
   }
-  if (parsed == Parsed::fraction) throw error(concat("is not an integer", fraction_advice_));
+  if (parsed == Parsed::fraction)
+    throw error(concat("is not an integer", options_.fraction_advice));
   if (parsed == Parsed::too_large) throw error("is out of range");
+  if (parsed == Parsed::too_precise) throw error("has more digits than a double");
   return value;
 }
 
-template <class Number>
-std::string TableReader<Number>::place(size_t index) const {
+template <class Value>
+std::string TableReader<Value>::place(size_t index) const {
   const auto line = std::upper_bound(line_ends_.begin(), line_ends_.begin() + line_count_, index);
   const size_t nth = index - (line == line_ends_.begin() ? 0 : line[-1]);
   return place_of(batch_line_ + (line - line_ends_.begin()),
                   layout_.picked.empty() ? nth : layout_.picked[nth]);
 }
 
-template <class Number>
-std::string TableReader<Number>::place_of(size_t line, size_t column) const {
+template <class Value>
+std::string TableReader<Value>::place_of(size_t line, size_t column) const {
   return concat(buffer_.name(), ": line ", line, layout_.picked.empty() ? ", value " : ", column ",
                 column + 1 + (line == batch_line_ ? values_before_batch_ : 0));
 }
 
 template class TableReader<int64_t>;
 template class TableReader<double>;
+template class TableReader<long double>;
+template class TableReader<std::string_view>;
 
 }  // namespace cudalabs

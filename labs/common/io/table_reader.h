@@ -1,23 +1,31 @@
-// Numbers from text: a plain list, or a table as people and spreadsheets save it.
+// Values from text: a plain list, or a table as people and spreadsheets save it.
 #pragma once
 
+#include <deque>
+#include <span>
+
 #include "common/io/plain_lines.h"
-#include "common/io/record.h"
+#include "common/io/shape.h"
 #include "common/io/table_layout.h"
-#include "common/io/value_reader.h"
 
 namespace cudalabs {
 
-// `Number` is int64_t or double. With several columns picked, a row's values come side by side.
-template <class Number>
-class TableReader : public ValueReader {
+// `Value` is int64_t or double; long double, which holds any of those and any uint64_t exactly; or
+// std::string_view, for words. With several columns picked, a row's values come side by side.
+template <class Value>
+class TableReader {
  public:
-  TableReader(InputFile file, const TableOptions &options);
+  // The buffer stands where read_layout has left it.
+  TableReader(LineBuffer buffer, TableLayout layout, TableOptions options);
+  TableReader(const TableReader &) = delete;
 
-  std::optional<Batch> next() override;
-  std::string place(size_t index) const override;
-  Shape shape() const override { return {{rows_, row_length_}}; }
-  bool is_text() const override { return true; }
+  // Valid until the next call. Empty at the end.
+  std::span<const Value> next();
+  // Of a paired file: the indexes in that batch which only keep the place of a missing value.
+  std::span<const size_t> gaps() const { return gaps_; }
+
+  std::string place(size_t index) const;
+  Shape shape() const { return {{rows_, row_length_}}; }
 
  private:
   // Each reads from the start of `lines`, and returns the length of what it has read.
@@ -25,40 +33,40 @@ class TableReader : public ValueReader {
   size_t read_record(std::string_view lines);
   bool read_start_of_long_line();
   char plain_mark() const;
-  Batch batch() const { return std::span<const Number>(values_.data(), value_count_); }
 
   void notice_skipped(std::string_view record);
   void refuse_thousands(std::string_view record);
-  void finish(bool quote_is_open);
+  void finish();
   void take_every_cell();
   void take_picked_cells();
-  void skip_empty_cell(size_t column);
+  bool skip_if_missing(size_t column);
+  void keep_gap();
   void add_row(size_t values);
   void check_row_length(size_t cells) const;
-  Number parse(std::string_view text, size_t column);
+  Value parse(const Cell &cell, size_t column);
   size_t current_line() const { return batch_line_ + line_count_; }
   std::string place_of(size_t line, size_t column) const;
 
   LineBuffer buffer_;
   TableLayout layout_;
-  PlainLines<Number> plain_;
+  TableOptions options_;
+  PlainLines<Value> plain_;
   std::vector<Cell> cells_;
 
   // The batch. Both vectors have room for whatever the buffer holds, and are filled up to a count.
-  std::vector<Number> values_;
+  std::vector<Value> values_;
   std::vector<size_t> line_ends_;  // How many values there are up to the end of each line.
   size_t value_count_ = 0;
   size_t line_count_ = 0;
   size_t batch_line_;               // The number of its first line.
   size_t values_before_batch_ = 0;  // On that line, if it is read in pieces.
+  std::vector<size_t> gaps_;
+  std::deque<std::string> unescaped_;  // Its words that are not in the buffer as they stand.
 
-  const char *fraction_advice_;
-  bool has_comments_;
-  bool is_matrix_;
-  bool refuses_empty_cells_;
   size_t rows_ = 0;
   size_t row_length_;
-  size_t empty_cells_ = 0;
+  size_t empty_cells_ = 0, marked_cells_ = 0;
+  std::string first_mark_;
   size_t rows_as_comments_ = 0;
   size_t total_row_line_ = 0;
   size_t empty_row_line_ = 0;  // The first that had delimiters and nothing else.

@@ -28,6 +28,9 @@ class ValueReader {
   // Valid until the next call. Nothing at the end.
   virtual std::optional<Batch> next() = 0;
 
+  // The indexes in that batch which only keep the place of a missing value, in ascending order.
+  virtual std::span<const size_t> gaps() const { return {}; }
+
   // Where value number `index` of the latest batch stands, as in "data.csv: line 7, column 2".
   virtual std::string place(size_t index) const = 0;
 

@@ -37,7 +37,7 @@ $(BUILD)/labs/$1/ladder/%: private INCLUDES += $$(call as_rung,$1)
 
 $(BUILD)/bin/$1: $(call lab_objects,$1) $(COMMON_OBJECTS) \
     $(call objects_of,$(call classic,$1,test_harness.cpp))
-	$$(call link,$$($1_LIBS) $$(IMAGE_LIBS))
+	$$(call link,$$($1_LIBS) $$(FILE_LIBS))
 
 $(call program_of,$1): $(BUILD)/bin/$1 FORCE
 	$$(call publish)

@@ -1,4 +1,4 @@
-# The settings that a handout does without: no nvcc, the host's sanitizers, and image libraries.
+# The settings that a handout does without: no nvcc, the host's sanitizers, and libraries for files.
 
 ifeq ($(NVCC),)
   CUDA_INCLUDES := -Ilabs/common/gpu/absent
@@ -16,13 +16,17 @@ endif
 
 INCLUDES += $(SHARED_KIB:%=-DSHARED_KIB=%)
 
-# Image formats are read when their libraries are installed.
+# Images and gzip are read when their libraries are installed.
 has_header = $(shell echo | $(CC) $(CPPFLAGS) -E -include stdio.h -include $1 - >/dev/null 2>&1 && echo yes)
 ifneq ($(call has_header,png.h),)
   INCLUDES += -DHAVE_LIBPNG
-  IMAGE_LIBS += -lpng
+  FILE_LIBS += -lpng
 endif
 ifneq ($(call has_header,jpeglib.h),)
   INCLUDES += -DHAVE_LIBJPEG
-  IMAGE_LIBS += -ljpeg
+  FILE_LIBS += -ljpeg
+endif
+ifneq ($(call has_header,zlib.h),)
+  INCLUDES += -DHAVE_ZLIB
+  FILE_LIBS += -lz
 endif

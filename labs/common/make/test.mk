@@ -20,19 +20,19 @@ $(TEST_OBJECTS): private ALL_CXXFLAGS += $(GTEST_FLAGS) -O0
 $(TEST_OBJECTS): | $(GTEST)/ready
 
 $(BUILD)/bin/unit_tests: $(TEST_OBJECTS) $(ALL_OBJECTS)
-	$(call link,$(GTEST_LIBS) $(IMAGE_LIBS) $(foreach lab,$(LABS),$($(lab)_LIBS)))
+	$(call link,$(GTEST_LIBS) $(FILE_LIBS) $(foreach lab,$(LABS),$($(lab)_LIBS)))
 
 # The real harness, with deliberately wrong variants and a CUDA runtime that works on host memory.
 # Their definitions come first, and so replace the real ones.
 $(BUILD)/bin/wrong_histogram: $(call objects_of,tests/wrong_variants.cpp tests/fake_cuda.cpp) \
     $(call lab_objects,histogram) $(COMMON_OBJECTS) $(call objects_of,test_harness.cpp)
-	$(call link,-Wl$(comma)--allow-multiple-definition $(IMAGE_LIBS))
+	$(call link,-Wl$(comma)--allow-multiple-definition $(FILE_LIBS))
 
 # The other labs' programs on that runtime, with the reference in the kernel's place.
 FAKE_PROGRAMS := $(patsubst %,$(BUILD)/bin/fake_%,$(filter-out histogram,$(LABS)))
 $(FAKE_PROGRAMS): $(BUILD)/bin/fake_%: $(call objects_of,tests/fake_entry_points.cpp tests/fake_cuda.cpp) \
     $(ALL_OBJECTS) $(BUILD)/labs/%/test_harness.cpp.o
-	$(call link,-Wl$(comma)--allow-multiple-definition $(CUBLAS) $(IMAGE_LIBS))
+	$(call link,-Wl$(comma)--allow-multiple-definition $(CUBLAS) $(FILE_LIBS))
 
 include tests/simulator/tests.mk
 
@@ -45,7 +45,7 @@ build/fuzz/readers: tests/fuzz/readers.cpp $(filter-out labs/common/io/chunk_% %
     $(wildcard labs/common/io/*))
 	$(call say,FUZZ,$@)
 	@mkdir -p $(@D)/corpus
-	$(Q)$(FUZZ_CXX) $(FUZZ_FLAGS) $(filter %.cpp,$^) -o $@
+	$(Q)$(FUZZ_CXX) $(FUZZ_FLAGS) $(filter -DHAVE_ZLIB,$(INCLUDES)) $(filter %.cpp,$^) $(filter -lz,$(FILE_LIBS)) -o $@
 
 # It starts from each form of instruction, and from a few whole kernels.
 build/fuzz/ptx: tests/fuzz/ptx.cpp $(filter-out labs/simulator/runtime/%,$(wildcard labs/simulator/*/*)) \
@@ -73,10 +73,10 @@ test-slurm: kit
 	$(Q)tests/grading/with_slurm.sh $(PYTHON) -B tests/grading/on_slurm.py --verbose
 
 $(BUILD)/bin/sweep: $(call objects_in,tests/sweep) $(ALL_OBJECTS)
-	$(call link,$(CUBLAS) $(IMAGE_LIBS))
+	$(call link,$(CUBLAS) $(FILE_LIBS))
 
 $(BUILD)/bin/soak: $(call objects_of,tests/soak/soak.cpp) $(ALL_OBJECTS)
-	$(call link,$(CUBLAS) $(IMAGE_LIBS))
+	$(call link,$(CUBLAS) $(FILE_LIBS))
 
 $(BUILD)/peers.so: $(call objects_of,tests/peers/calls.cpp) $(BUILD)/libcudalabs.a
 	$(call link,-shared -Wl$(comma)--exclude-libs$(comma)ALL)

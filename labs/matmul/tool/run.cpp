@@ -125,7 +125,7 @@ Exit run_on_files(const Variants &variants, const Options &options) {
 }  // namespace
 
 Tool tool() {
-  return {run_on_files, "A B", "a.csv b.npy --output c.npy", tool_options({delimiter_option()})};
+  return {run_on_files, "A B", "a.csv b.npy --output c.npy", tool_options(table_options())};
 }
 
 }  // namespace cudalabs::matmul

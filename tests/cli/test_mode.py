@@ -44,9 +44,6 @@ class Mode(OnCpu):
 
     def test_errors(self):
         self.refused(["run", "-"], "empty")
-        self.refused(["run", "-"], "line 2", "int32", stdin="1\n2147483648\n")
-        self.refused(["run", "-"], "not an integer", stdin="1.5")
-        self.assertNotIn("--range", self.call("run", "-", stdin="1.5", status=2).err)
         self.refused(["run", "-", "--all", "--counts"], "only one")
 
 

@@ -11,6 +11,7 @@
 #include <numeric>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "common/cpu/simd.h"
 
@@ -129,8 +130,6 @@ Mode cpu_mode(const int32_t *values, size_t size) {
   return mode;
 }
 
-std::vector<Mode> cpu_value_counts(const int32_t *values, size_t size) {
-  std::vector<Mode> counts;
-  for_each_count({values, size}, [&](Mode next) { counts.push_back(next); });
-  return counts;
+void cpu_for_each_count(const int32_t *values, size_t size, const VisitCount &visit) {
+  for_each_count({values, size}, visit);
 }

@@ -1,32 +1,23 @@
 #include "mode/tool/run.h"
 
-#include <map>
-
-#include "common/gpu/cuda_only.h"
 #include "common/io/chunk_runner.h"
 #include "common/io/file_options.h"
-#include "common/io/integers.h"
 #include "common/io/output.h"
 #include "common/io/progress.h"
 #include "common/io/tool.h"
-#include "mode/library/cpu_mode.h"
+#include "mode/tool/column.h"
 #include "mode/tool/compare_modes.h"
-#include "mode/tool/sorted_runs.h"
+#include "mode/tool/lists.h"
 
 namespace cudalabs::mode {
 namespace {
 
-Values read_values(const Options &options) {
+Column read_column(const Options &options) {
   const ReadOptions read = read_options(options);
   if (read.table.columns.size() > 1 || read.channels.size() > 1)
     throw BadInput("run takes one column or channel");
   const Progress progress;
-  InputFile file(options.arguments[0]);
-  const std::string name = file.name();
-  Values values = read_integers<int32_t>(*open_values(std::move(file), read),
-                                         {INT32_MIN, INT32_MAX, "for int32"});
-  if (values.empty()) throw BadInput(name, ": is empty, so there is no mode");
-  return values;
+  return {InputFile(options.arguments[0]), read};
 }
 
 Mode find_mode(const Variant &variant, const Values &values, bool verify) {
@@ -38,50 +29,26 @@ Mode find_mode(const Variant &variant, const Values &values, bool verify) {
   return mode;
 }
 
-// A list needs every count, and for that nothing beats sorting.
-std::vector<Mode> gpu_value_counts(const Values &values) {
-  if (values.size() > INT32_MAX) throw BadInput("a list on the GPU takes fewer than 2^31 values");
-  const size_t bytes = values.size() * sizeof(int32_t);
-  const Staging gpu({bytes, CUDA_ONLY(runs_workspace_bytes)(values.size())});
-  gpu.upload(gpu.part(0), values.data(), bytes);
-  DeviceRuns runs{};
-  check_cuda(
-      CUDA_ONLY(sorted_runs)(gpu.part<int32_t>(0), values.size(), runs, gpu.part(1), gpu.stream()),
-      "counting");
-
-  Values distinct(runs.size);
-  std::vector<uint32_t> counts(runs.size);
-  gpu.download(distinct.data(), runs.values, distinct.size() * sizeof(int32_t));
-  gpu.download(counts.data(), runs.counts, counts.size() * sizeof(uint32_t));
-  std::vector<Mode> list(runs.size);
-  for (size_t i = 0; i < list.size(); ++i) list[i] = {distinct[i], counts[i]};
-  return list;
+// A spreadsheet would take some words for a formula, and cut others in two.
+std::string as_cell(std::string word) {
+  if (word.find_first_of("=+-@") == 0) word.insert(0, "'");
+  if (word.find_first_of(",;\"") == std::string::npos) return word;
+  return '"' + join(split(word, '"'), "\"\"") + '"';
 }
 
-void verify_list(const Values &values, const std::vector<Mode> &list) {
-  std::map<int32_t, uint64_t> counts;
-  for (const int32_t value : values) ++counts[value];
-  const auto agree = [](Mode listed, const auto &counted) {
-    return listed == Mode{counted.first, counted.second};
-  };
-  if (!std::ranges::equal(list, counts, agree)) require_no_fault("the counts are not the same");
-}
+enum class Style { plain, spreadsheet, json };
 
-std::vector<Mode> make_list(const Values &values, Backend backend, const Options &options) {
-  std::vector<Mode> list = backend == Backend::cuda
-                               ? gpu_value_counts(values)
-                               : cpu_value_counts(values.data(), values.size());
-  if (options.has("verify")) verify_list(values, list);
-  if (options.has("all")) {
-    const uint64_t most = std::ranges::max(list, {}, &Mode::count).count;
-    std::erase_if(list, [most](Mode entry) { return entry.count < most; });
-  } else if (const auto top = options.integer("top", 1, INT64_MAX)) {
-    const auto end = list.begin() + std::min(*top, std::ssize(list));
-    std::ranges::partial_sort(list, end, {},
-                              [](Mode entry) { return std::pair(~entry.count, entry.value); });
-    list.erase(end, list.end());
+std::string spelled(const Column &column, int32_t code, Style style) {
+  std::string text = column.text_of(code);
+  if (!column.holds_words()) {  // JSON has no word for infinity.
+    return style == Style::json && text.ends_with("inf") ? text.substr(0, text.size() - 3) + "1e999"
+                                                         : text;
   }
-  return list;
+  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(decode_utf8(rest).length)) {
+    if (!decode_utf8(rest).valid) print_warning("a word is not UTF-8; --encoding names what it is");
+  }
+  if (style == Style::json) return JsonObject::text_of(text);
+  return style == Style::spreadsheet ? as_cell(printable(text)) : printable(text);
 }
 
 Exit run_on_files(const Variants &variants, const Options &options) {
@@ -89,24 +56,31 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   const auto lists = std::ranges::count(
       std::array{options.has("all"), options.has("top"), options.has("counts")}, true);
   if (lists > 1) throw BadInput("give only one of --all, --top and --counts");
+  options.integer("top", 1, INT64_MAX);  // A mistake is named before any output.
   const Variant &variant = variant_for_files(variants, options);
   Output output(options.text("output"), options.arguments);
-  const Values values = read_values(options);
+  const Column column = read_column(options);
 
-  const std::vector<Mode> list =
-      lists > 0 ? make_list(values, variant.backend, options)
-                : std::vector{find_mode(variant, values, options.has("verify"))};
-  if (options.has("json")) {
-    JsonObject report = json_report("mode", variant.backend);
-    if (lists == 0) report.add("value", list[0].value).add("count", list[0].count);
-    std::vector<std::array<int64_t, 2>> pairs(lists == 0 ? 0 : list.size());
-    for (size_t i = 0; i < pairs.size(); ++i)
-      pairs[i] = {list[i].value, static_cast<int64_t>(list[i].count)};
-    output << (lists == 0 ? report : report.add("counts", pairs)).text() << '\n';
-  } else if (lists == 0) {
-    output << "Modal value " << list[0].value << " occurs " << list[0].count << " times\n";
+  const bool json = options.has("json");
+  const bool is_sheet = output.extension() == ".csv" || output.extension() == ".tsv";
+  const Style style = json ? Style::json : is_sheet ? Style::spreadsheet : Style::plain;
+  if (json) output << json_report("mode", variant.backend).opening();
+  if (lists == 0) {
+    const Mode mode = find_mode(variant, column.codes(), options.has("verify"));
+    const std::string value = spelled(column, mode.value, style);
+    output << (json ? concat(R"(, "value": )", value, R"(, "count": )", mode.count, "}\n")
+                    : concat("Modal value ", value, " occurs ", mode.count, " times\n"));
+  } else if (json) {
+    const char *opening = R"(, "counts": [[)";
+    for_each_listed(column.codes(), variant.backend, options, [&](Mode entry) {
+      output << std::exchange(opening, "], [") << spelled(column, entry.value, style) << ", "
+             << entry.count;
+    });
+    output << "]]}\n";
   } else {
-    for (const Mode &entry : list) output << entry.value << '\t' << entry.count << '\n';
+    for_each_listed(column.codes(), variant.backend, options, [&](Mode entry) {
+      output << spelled(column, entry.value, style) << '\t' << entry.count << '\n';
+    });
   }
   output.finish();
   return Exit::ok;
@@ -120,6 +94,8 @@ Tool tool() {
       {"all", "", run, "list every value that ties for the mode"},
       {"top", "K", run, "list the K most frequent values"},
       {"counts", "", run, "list every value"},
+      {"text", "", run, "take the column as words, even where they look like numbers"},
+      {"no-na", "", run, "take NA, null and the other usual marks as words too"},
   };
   return {run_on_files, "FILE", "marks.csv --column score --top 3",
           tool_options(options, file_options())};

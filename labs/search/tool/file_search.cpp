@@ -18,10 +18,12 @@ uint64_t count_newlines(Text text) {
 
 // Chunks overlap by one byte less than the keyword, so each match lies whole in exactly one. At
 // worst a worker holds, for each byte, the byte itself, an offset, and a byte of KMP's table.
-FileSearch::FileSearch(const Variant &variant, Query query, const SearchRules &rules)
+FileSearch::FileSearch(const Variant &variant, Query query, const SearchRules &rules,
+                       std::function<void()> on_chunk)
     : variant_(variant),
       query_(std::move(query)),
       rules_(rules),
+      on_chunk_(std::move(on_chunk)),
       plan_(variant.backend, query_.keyword.size() - 1, needs_offsets() ? 2 + sizeof(uint64_t) : 2),
       stream_(plan_),
       workers_(plan_.workers) {}
@@ -37,19 +39,44 @@ uint64_t FileSearch::search(InputFile &file, const OnMatch &on_match) {
     return all_matches;
   }
   Progress progress;
+  handlers.is_prompt = true;
   handlers.report = [&](size_t worker, const Chunk &chunk) {
     report_chunk(workers_[worker], chunk, progress, on_match);
+    on_chunk_();
     return progress.matches < rules_.max_count;
   };
   stream_.run(file, handlers);
   return std::min(progress.matches, rules_.max_count);
 }
 
+void FileSearch::for_each_match(Worker &worker, const auto &goes_on_after) {
+  for (size_t first = 0; first < worker.total; first += offsets_a_fetch) {
+    const size_t count = std::min<size_t>(offsets_a_fetch, worker.total - first);
+    if (!std::ranges::all_of(worker.runner->output<uint64_t>(1 + first, count), goes_on_after))
+      return;
+  }
+}
+
+uint64_t FileSearch::search_lines(InputFile &file, const LineCollector::OnLine &on_line) {
+  LineCollector lines(rules_.count_only ? nullptr : on_line, rules_.max_count);
+  const auto work = [&](size_t worker, const Chunk &chunk) {
+    search_chunk(workers_[worker], chunk);
+  };
+  const auto report = [&](size_t worker, const Chunk &chunk) {
+    for_each_match(workers_[worker], [&](uint64_t at) { return lines.add_match(chunk, at), true; });
+    lines.end_chunk(chunk);
+    on_chunk_();
+    return lines.count() < rules_.max_count;
+  };
+  stream_.run(file, {work, report, /*is_prompt=*/true});
+  return lines.count();
+}
+
 void FileSearch::search_chunk(Worker &worker, const Chunk &chunk) {
   if (!worker.runner)
     worker.runner.emplace(variant_, query_.operands(stream_.largest_chunk(), capacity()));
   worker.runner->run(query_.operands(chunk.text, capacity()));
-  if (rules_.line_numbers && !chunk.is_last)
+  if (rules_.line_numbers && !rules_.by_lines && !chunk.is_last)
     worker.newlines = count_newlines(chunk.text.first(chunk.step));
   worker.total = worker.runner->output<uint64_t>(0, 1)[0];
   if (rules_.verify) {
@@ -67,21 +94,19 @@ void FileSearch::report_chunk(Worker &worker, const Chunk &chunk, Progress &prog
   }
   uint64_t line = progress.line;
   size_t line_known_at = 0;
-  for (size_t first = 0; first < worker.total; first += offsets_a_fetch) {
-    const size_t count = std::min<size_t>(offsets_a_fetch, worker.total - first);
-    for (const uint64_t at : worker.runner->output<uint64_t>(1 + first, count)) {
-      if (progress.matches == rules_.max_count) return;
-      const uint64_t offset = chunk.offset + at;
-      if (offset < progress.next_allowed) continue;
-      if (rules_.no_overlap) progress.next_allowed = offset + query_.keyword.size();
-      ++progress.matches;
-      if (rules_.line_numbers) {
-        line += count_newlines(chunk.text.subspan(line_known_at, at - line_known_at));
-        line_known_at = at;
-      }
-      if (!rules_.count_only) on_match(offset, line);
+  for_each_match(worker, [&](uint64_t at) {
+    if (progress.matches == rules_.max_count) return false;
+    const uint64_t offset = chunk.offset + at;
+    if (offset < progress.next_allowed) return true;
+    if (rules_.no_overlap) progress.next_allowed = offset + query_.keyword.size();
+    ++progress.matches;
+    if (rules_.line_numbers) {
+      line += count_newlines(chunk.text.subspan(line_known_at, at - line_known_at));
+      line_known_at = at;
     }
-  }
+    if (!rules_.count_only) on_match(offset, line);
+    return true;
+  });
   progress.line += worker.newlines;
 }
 

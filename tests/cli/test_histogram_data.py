@@ -87,6 +87,20 @@ class Data(OnCpu):
     def test_an_automatic_range_on_a_pipe(self):
         self.assertEqual(self.bins("-", "--bins=3", "--range=auto", stdin="1;2,5;4;nan"), [1, 1, 1])
         self.assertEqual(self.bins("-", "--bins=3", "--range=auto", stdin="7 7"), [0, 2, 0])
+        self.refused(["run", "-", "--range=auto"], "every value is 1e+17", stdin="1e17")
+
+    def test_short_integers_beside_floats_are_floats_as_in_numpy(self):
+        x, y = npy([0, 1, 5, 10], "<i2"), npy([0, 0.5, 0.7, 1], "<f4")
+        bins = self.bins(self.write(x, "x"), self.write(y, "y"), "--range=auto", "--bins=10")
+        self.assertEqual(bins[5][6:8], [0, 1])
+
+    def test_edges_and_a_saturated_plot(self):
+        options = ["run", "-", "--bins=2", "--range=0:1"]
+        done = self.call(*options, "--show-edges", stdin="1")
+        self.assertEqual(done.out, "0\t0\t0\t0.5\n1\t1\t0.5\t1\n")
+        axis = self.report(*options, "--show-edges", stdin="1")["axes"][0]
+        self.assertEqual(axis["edges"], [0, 0.5, 1])
+        self.assertIn("--exact", self.call(*options, "--plot", stdin="1 " * 300).out)
 
     @needs_numpy
     def test_even_bins_equal_numpy(self):

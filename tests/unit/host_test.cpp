@@ -55,6 +55,21 @@ TEST_P(HostForm, Histogram) {
   });
 }
 
+TEST_P(HostForm, HistogramOfIntegersInARange) {
+  using namespace histogram;
+  const uint8_t bytes[] = {0, 1, 100, 200, 255}, ids[] = {0, 0, 1, 1, 2};
+  std::vector<uint64_t> bins(4);
+  const Samples samples{SampleType::u8, bytes, nullptr, 5};
+  ASSERT_TRUE(host_histogram(samples, {{4, 0, 256}}, {bins.data()}, GetParam()).ok());
+  EXPECT_EQ(bins, (std::vector<uint64_t>{2, 1, 0, 2}));
+  EXPECT_NE(find_flaw(samples, {{4, 0, 256}}, {bins.data()}), nullptr);
+
+  // The rows are still IDs, so the last pair is in no bin.
+  const Samples pairs{SampleType::u8, ids, bytes, 5};
+  ASSERT_TRUE(host_histogram(pairs, {{2, 0, 256}, {2}}, {bins.data()}, GetParam()).ok());
+  EXPECT_EQ(bins, (std::vector<uint64_t>{2, 0, 1, 1}));
+}
+
 TEST_P(HostForm, Charcount) {
   expect_right(charcount::random_problem, [](const Call &call) {
     return host_charcount(static_cast<const uint8_t *>(call.inputs[0]), call.sizes[0],

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "common/arguments.h"
+#include "histogram/library/ranged_integers.h"
 
 namespace cudalabs::histogram {
 namespace {
@@ -52,6 +53,8 @@ const char *find_flaw(const Samples &samples, const Binning &binning, const Coun
        binning.columns.bins > 1U << binning.row_shift)) {
     return "packed IDs are uint32_t, with room for the column below row_shift";
   }
+  if (are_ranged_integers(samples, binning))
+    return "integer samples are IDs here; for a range, convert them to float or double";
   if (!is_real(samples.type)) return nullptr;
   const char *flaw = find_flaw(binning.columns, !is_joint && samples.type == SampleType::f32);
   return flaw == nullptr && is_joint ? find_flaw(binning.rows, false) : flaw;

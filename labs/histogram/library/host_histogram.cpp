@@ -4,6 +4,7 @@
 #include "common/gpu/host_call.h"
 #include "common/include/cudalabs/general_histogram.h"
 #include "histogram/library/cpu_histogram.h"
+#include "histogram/library/ranged_integers.h"
 
 namespace cudalabs {
 namespace {
@@ -45,6 +46,13 @@ void count_on_gpu(const Samples &samples, const Binning &binning, const Counts &
 
 Status host_histogram(const Samples &samples, const Binning &binning, const Counts &counts,
                       Where where) {
+  // Once the samples would do as IDs, only the range is left to judge.
+  const Binning of_ids{{binning.columns.bins}, {binning.rows.bins}, binning.row_shift};
+  if (are_ranged_integers(samples, binning) && samples.size() > 0 &&
+      find_flaw(samples, of_ids, counts) == nullptr) {
+    return count_as_doubles(samples, binning, counts,
+                            [&](const auto &...piece) { return host_histogram(piece..., where); });
+  }
   if (const char *flaw = find_flaw(samples, binning, counts)) return {Status::bad_argument, flaw};
   return run_on(
       where, [&] { cpu_histogram(samples, binning, counts); },

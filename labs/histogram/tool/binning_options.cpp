@@ -80,6 +80,21 @@ std::array<Extent, 2> find_extents(SampleSource &source) {
   return extents;
 }
 
+// The user gave no range, so the message speaks of the values.
+void refuse_if_unusable(const Axis &axis, const Extent &extent, const std::string &label) {
+  const double sample = 0;
+  uint64_t count = 0;
+  const char *flaw = find_flaw({SampleType::f64, &sample, nullptr, 1}, {axis}, {&count});
+  if (flaw == nullptr) return;
+  if (extent.low == extent.high) {
+    throw BadInput(label, ": every value is ", shortest_text(extent.low),
+                   ", which is too large for",
+                   " bins within half a unit of it; give --range LO:HI");
+  }
+  throw BadInput(label, ": the values run from ", shortest_text(extent.low), " to ",
+                 shortest_text(extent.high), ", and ", flaw);
+}
+
 }  // namespace
 
 bool has_automatic_range(const Options &options) {
@@ -115,6 +130,7 @@ Binning choose_binning(const Options &options, SampleSource &source) {
   for (size_t side = 0; side < axes.size(); ++side) {
     if (ranges[side] != "auto") continue;
     extents[side].set_range(*axes[side]);
+    refuse_if_unusable(*axes[side], extents[side], source.label(side));
     print_note(concat(source.label(side), ": the range is ", shortest_text(axes[side]->low), ":",
                       shortest_text(axes[side]->high)));
   }

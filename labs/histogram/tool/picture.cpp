@@ -42,7 +42,8 @@ std::vector<double> Picture::count_ticks() const {
 std::string Picture::legend() const {
   const size_t bins = row_bins_ * column_bins_;
   return concat("count", bins > 1 ? concat(" in ", bins, " bins") : "",
-                logarithmic_ ? ", logarithmic" : "", is_clipped_ ? ", bins stop at 255" : "");
+                logarithmic_ ? ", logarithmic" : "",
+                is_clipped_ ? ", bins stop at 255 without --exact" : "");
 }
 
 std::vector<double> round_ticks(double low, double high, double finest) {

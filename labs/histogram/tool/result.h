@@ -22,6 +22,7 @@ struct Result {
   ResultAxis rows, columns;
   bool is_2d = false;
   bool exact = false;
+  bool shows_edges = false;
   std::vector<uint64_t> counts;
   Rejected rejected{};
 

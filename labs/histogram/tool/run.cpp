@@ -52,7 +52,7 @@ void describe_axes(Result &result, const SampleSource &source, const Binning &bi
 Result count_files(const Variants &variants, const Variant &variant, const Options &options) {
   const Progress progress;
   auto [source, binning] = open_source(options);
-  Result result{.exact = options.has("exact")};
+  Result result{.exact = options.has("exact"), .shows_edges = options.has("show-edges")};
   if (!Counter::takes_any_bins(variant) &&
       (result.exact || options.has("range") || source.is_paired() || binning.rows.bins > 1 ||
        binning.bins() > lab_bins)) {
@@ -109,6 +109,8 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   if (options.has("json") && (plots || format == ".csv" || format == ".npy" || format == ".svg")) {
     throw BadInput("--json goes with neither --plot nor an --output of another format");
   }
+  if (options.has("show-edges") && !options.has("range"))
+    throw BadInput("--show-edges needs --range");
   if (log && !plots && format != ".svg")
     throw BadInput("--log needs --plot, or an --output that ends in .svg");
   if (format == ".png" || format == ".jpg" || format == ".pdf" || format == ".xlsx") {
@@ -142,6 +144,7 @@ Tool tool() {
       {"bins", "N|ROWSxCOLS", run, "the number of bins (default: 1024, or an image's depth)"},
       {"range", "LO:HI|auto", run, "place real numbers in even bins; in 2D, two with a comma"},
       {"exact", "", run, "count past 255"},
+      {"show-edges", "", run, "with --range, print each bin's edges after its count"},
       {"plot", "", run, "draw the histogram in the terminal"},
       {"log", "", run, "draw with a logarithmic scale"},
   };

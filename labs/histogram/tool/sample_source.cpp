@@ -90,9 +90,25 @@ size_t SampleSource::Input::records_left() {
   while (batch && used == size()) {
     batch = reader->next();
     used = 0;
-    if (batch) is_float32 = std::holds_alternative<std::span<const float>>(*batch);
+    if (!batch) break;
+    is_float32 = std::holds_alternative<std::span<const float>>(*batch);
+    is_short_integer = std::visit([](auto values) { return sizeof values[0] <= 2; }, *batch);
   }
   return batch ? (size() - used) / fields : 0;
+}
+
+// Only a file that is paired with another has gaps, and its records are single values.
+size_t SampleSource::Input::records_before_gap() const {
+  const std::span<const size_t> gaps = reader->gaps();
+  const auto next = std::ranges::lower_bound(gaps, used);
+  return next != gaps.end() ? *next - used : SIZE_MAX;
+}
+
+// As NumPy finds a type for both sides of a pair.
+bool SampleSource::is_float32() const {
+  return std::ranges::any_of(inputs_, &Input::is_float32) &&
+         std::ranges::all_of(inputs_,
+                             [](auto &it) { return it.is_float32 || it.is_short_integer; });
 }
 
 template <class Sample, class Value>
@@ -121,12 +137,19 @@ size_t SampleSource::fill_chunks() {
     const size_t first = inputs_.front().records_left();
     const size_t second = inputs_.back().records_left();
     if (first == 0 && second == 0) break;
+    const size_t whole =
+        std::min(inputs_.front().records_before_gap(), inputs_.back().records_before_gap());
+    if (whole == 0) {  // The pair is skipped. At the end, one file may have more empty rows.
+      for (Input &input : inputs_) input.used += input.batch ? 1 : 0;
+      samples_so_far_ += first > 0 && second > 0 ? 1 : 0;
+      continue;
+    }
     if (first == 0 || second == 0) {
       throw BadInput(inputs_[first == 0 ? 0 : 1].name, ": ends after ",
                      count_of(samples_so_far_, "value"), ", but ", inputs_[first == 0 ? 1 : 0].name,
                      " has more");
     }
-    const size_t count = std::min({first, second, chunk_samples - filled});
+    const size_t count = std::min({first, second, whole, chunk_samples - filled});
     for (Side &side : sides_) {
       side.chunk.resize(std::max(side.chunk.size(), (filled + count) * sizeof(Sample)));
       const std::span samples(reinterpret_cast<Sample *>(side.chunk.data()) + filled, count);
@@ -145,7 +168,7 @@ Samples SampleSource::next() {
   Samples samples;
   if (!reals_) {
     samples.width = fill_chunks<uint32_t>();
-  } else if (is_float32(0) && is_float32(sides_.size() - 1)) {
+  } else if (is_float32()) {
     samples.type = SampleType::f32;
     samples.width = fill_chunks<float>();
   } else {

@@ -32,9 +32,10 @@ class SampleSource {
     size_t fields = 1;
     std::optional<Batch> batch = Batch();  // Nothing at the end.
     size_t used = 0;                       // Values of the batch.
-    bool is_float32 = false;
+    bool is_float32 = false, is_short_integer = false;
 
     size_t records_left();
+    size_t records_before_gap() const;
   };
 
   struct Side {
@@ -45,7 +46,7 @@ class SampleSource {
     std::vector<std::byte> chunk = {};
   };
 
-  bool is_float32(size_t side) const { return sides_[side].input->is_float32; }
+  bool is_float32() const;
   void match_shapes();
   void refuse_two_columns() const;
   template <class Sample>

@@ -1,5 +1,7 @@
 #include "histogram/tool/tables.h"
 
+#include <ranges>
+
 #include "common/io/npy.h"
 #include "common/io/number.h"
 
@@ -24,17 +26,19 @@ void write_bins(Output &output, const Result &result, char separator, bool with_
   }
 }
 
-JsonObject describe(const ResultAxis &axis) {
-  return JsonObject()
-      .add("label", axis.label)
-      .add("bins", axis.bins)
-      .add("low", axis.edge(0))
-      .add("high", axis.edge(axis.bins));
+JsonObject describe(const ResultAxis &axis, bool with_edges) {
+  JsonObject object = JsonObject().add("label", axis.label).add("bins", axis.bins);
+  object.add("low", axis.edge(0)).add("high", axis.edge(axis.bins));
+  const auto edge = [&](size_t bin) { return axis.edge(bin); };
+  const auto edges = std::views::iota(size_t{0}, axis.bins + 1) | std::views::transform(edge);
+  return with_edges ? object.add("edges", edges) : object;
 }
 
 }  // namespace
 
-void write_lines(Output &output, const Result &result) { write_bins(output, result, '\t', false); }
+void write_lines(Output &output, const Result &result) {
+  write_bins(output, result, '\t', result.shows_edges);
+}
 
 void write_csv(Output &output, const Result &result) {
   const bool with_edges = result.columns.ranged.has_value();
@@ -45,8 +49,8 @@ void write_csv(Output &output, const Result &result) {
 }
 
 void write_json(Output &output, const Result &result, JsonObject report) {
-  std::vector<JsonObject> axes = {describe(result.columns)};
-  if (result.is_2d) axes.insert(axes.begin(), describe(result.rows));
+  std::vector<JsonObject> axes = {describe(result.columns, result.shows_edges)};
+  if (result.is_2d) axes.insert(axes.begin(), describe(result.rows, result.shows_edges));
   report.add("exact", result.exact)
       .add("axes", axes)
       .add("out_of_range", result.rejected.out_of_range)

@@ -57,6 +57,10 @@ struct Samples {
 
 // Real samples fall in the same bins as with NumPy 2's histogram and histogram2d. Each bin holds
 // its lower edge, and the last one its upper edge too.
+//
+// Integer samples are IDs if the range is left at 0 to 1, or is 0 to `bins`. With any other range,
+// host_histogram bins them as doubles: bytes from 0 to 256 in 4 bins are {4, 0, 256}. find_flaw and
+// gpu_histogram refuse that, so convert samples in device memory first.
 struct Axis {
   uint32_t bins = 1;
   double low = 0;

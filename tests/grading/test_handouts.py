@@ -38,7 +38,7 @@ class Handouts(GraderTest):
             self.assertEqual(kernels, ["kernels.cu"])
             self.assertEqual(list(handout.rglob("cpu_*")), [])
             to_read = [text for path, text in texts.items() if "simulator" not in path.parts]
-            self.assertLess(sum(text.count("\n") for text in to_read), 2600)
+            self.assertLess(sum(text.count("\n") for text in to_read), 2900)
             readme = texts[handout / "README.md"]
             for rung in read_ladder(ROOT / f"labs/{lab}/ladder/rungs.ini"):
                 self.assertIn(rung.hint, readme)

@@ -48,7 +48,7 @@ class Exam:
         try:
             counted = simulate(trials)
             # Blocks that wait for each other may need more SMs than the simulated card has.
-            for fault in trials.findings.faults:
+            for fault in [] if trials.findings.has_race else trials.findings.faults:
                 if fault.startswith("The program") or ": a hang" in fault.partition("\n")[0]:
                     raise CannotJudge(fault)
             return counted

@@ -60,5 +60,10 @@ class Findings:
         own = [fault for part in self.parts.values() for fault in part.faults]
         return [self.forfeit] if self.forfeit else own
 
+    @property
+    def has_race(self) -> bool:
+        """That is a fault on any card, whatever else the simulator cannot do."""
+        return any("a race on" in fault.partition("\n")[0] for fault in self.faults)
+
     def has_failed(self, part: str) -> bool:
         return part in self.parts and bool(self.parts[part].faults)

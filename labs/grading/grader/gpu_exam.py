@@ -21,7 +21,9 @@ def try_cases(trials: Trials) -> None:
         for stage in stages:
             if trials.is_worth_trying(part):
                 trials.run(parts[part], stage, limits)
-    if trials.rubric.choices.huge and not is_classic and trials.is_worth_trying("edge_cases"):
+    if trials.rubric.choices.huge and is_classic:
+        parts["edge_cases"].add("the huge cases", "skipped", "a classic submission has one size")
+    elif trials.rubric.choices.huge and trials.is_worth_trying("edge_cases"):
         lifted = replace(
             limits, seconds=limits.seconds + HUGE_SECONDS, memory_mib=limits.memory_mib + HUGE_MIB
         )

@@ -112,7 +112,7 @@ class Scoring:
     def correctness_test(self, name: str, findings: Findings) -> Result:
         if name == "sanitizers" and findings.faults and not findings.has_failed(name):
             return self.test(name, 0, False, ["These points count once the results are right."])
-        if name not in findings.parts:
+        if findings.parts.get(name, Part()) == Part():
             return self.test(name, 0, False, ["Not run, because of the failure above."])
         part, by_case = findings.parts[name], self.rubric.choices.partial
         share = 1 if not part.faults else part.share_passed if by_case else 0

@@ -74,5 +74,10 @@ def watch(trials: Trials) -> Counted | None:
 
 def simulate(trials: Trials) -> Counted | None:
     """Raises CannotJudge if the simulator cannot run the program."""
-    try_cases(trials)
-    return watch(trials)
+    try:
+        try_cases(trials)
+        return watch(trials)
+    except CannotJudge:
+        if trials.findings.has_race:
+            return None
+        raise

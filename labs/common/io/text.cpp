@@ -49,6 +49,8 @@ std::string_view trim(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  constexpr size_t longest_letter = 4;  // An enormous cell is not worth folding.
+  if (std::max(a.size(), b.size()) > longest_letter * std::min(a.size(), b.size())) return false;
   return lower_case(a) == lower_case(b);
 }
 

@@ -135,6 +135,16 @@ class Downloads(ClassTest):
             },
         )
 
+    def test_of_several_downloads_each_students_last_upload_counts(self):
+        later = self.zip_of({f"lovelaceada_LATE_17_2000_{WORK}": "5"}, "later.zip")
+        self.store_grades(later, self.zip_of(CANVAS))
+        self.assertEqual(self.result("lovelaceada_17")["score"], 5)
+
+    def test_one_id_under_two_names_is_not_merged(self):
+        groups = {f"red_1_501_10_{WORK}": "", f"blue_1_502_11_{WORK}": ""}
+        intake = self.take_in(self.zip_of({**CANVAS, **groups}))
+        self.assertEqual((len(intake.submissions), *intake.unassigned.values()), (2, [*groups]))
+
     def test_the_sources_are_the_students_own(self):
         given = {"util.c": "", "test_harness.cpp": "classic_run.h", "labs/common/errors.h": ""}
         folder = self.write("ada", {WORK: "1", "my lib/x.cuh": "x", **given})
@@ -226,6 +236,11 @@ class Rosters(ClassTest):
         )
         self.assertEqual([row[-1] for row in self.imported()[1:]], ["81", "-", "-"])
         self.assertIn("which report is theirs:\n  Bo Li (one@x): Bo-Li_32", said)
+
+    def test_a_part_of_a_name_gets_no_grade(self):
+        files = {f"Mary-Jane Smith_1_assignsubmission_file/{WORK}": "9"}
+        self.export(files, "First name,Last name,Email address\nMary-Jane,Smith,a\nJane,Smith,b\n")
+        self.assertEqual([row[-1] for row in self.imported()[1:]], ["9", ""])
 
     def test_blackboard(self):
         column = "Histogram [Total Pts: 100 Score] |77"

@@ -59,6 +59,9 @@ class Sources(GraderTest):
             '// Go.\n#include "x"\nsize_t f() {\n  return 0;\n}\nint g() { return cudaSuccess; }\n'
         )
         self.assertEqual(self.read(self.zip_of({**files, f"starter/{SOLUTION}": stub})), expected)
+        self.assertEqual(
+            self.read(self.zip_of({SOLUTION: stub, "opt_mode_v2.cu": "a"})), {SOLUTION: b"a"}
+        )
         self.assertEqual(self.read(self.zip_of({"Opt_mode-1.cu": "a"})), {SOLUTION: b"a"})
         bare = self.write("bare", {"ada_17_opt_mode.cu": "a"}) / "ada_17_opt_mode.cu"
         self.assertEqual(self.read(bare), {SOLUTION: b"a"})
@@ -69,10 +72,11 @@ class Sources(GraderTest):
             ({SOLUTION: "", f"{self.folder}/escape.h": ""}, "outside its own folder"),
             ({SOLUTION: bytes(65 << 20)}, "more than 64 MiB"),
             ({"mode.cu": ""}, "no opt_mode.cu.*mode.cu"),
-            ({f"a/{SOLUTION}": "1", f"b/{SOLUTION}": "2"}, "unclear"),
         ]:
             with self.subTest(words), self.assertRaisesRegex(Rejected, words):
                 self.read(self.zip_of(files))
+        two = self.zip_of({f"a/{SOLUTION}": "1", f"b/{SOLUTION}": "2"})
+        self.assertRaisesRegex(CannotJudge, "unclear", self.read, two)
         self.assertEqual(os.listdir(self.folder), ["work.zip"])
         cut = self.zip_of({SOLUTION: "x" * 999})
         cut.write_bytes(cut.read_bytes()[:40])

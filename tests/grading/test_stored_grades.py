@@ -18,9 +18,9 @@ class StoredGrades(ClassTest):
         self.collect(*self.paths, "--regrade", status=2)
         self.assertEqual(self.scores(), {"a": "1.0", "b": "2.0"})
         course = self.course()
-        course.leave_waiting(self.take_in(*self.paths).submissions, "interrupted")
+        self.write("class/a", {WORK: "9"})
         course.leave_ungraded(self.take_in(*self.paths).submissions, NoGpu("none"))
-        self.collect(*self.paths)
+        self.assertIn("the earlier grade stands:\n  a\n", self.collect(self.paths[1]).stderr)
         self.assertEqual(self.scores(), {"a": "1.0", "b": "2.0"})
 
     def test_every_earlier_grade_is_kept(self):

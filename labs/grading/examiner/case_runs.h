@@ -47,8 +47,11 @@ class CaseRuns {
     const std::string_view what = error.what();
     if (what.ends_with(cudaGetErrorString(cudaErrorNotSupported)))
       throw CannotJudge("it does not support the simulated card, an sm_80");
-    if (what.ends_with(cudaGetErrorString(cudaErrorMemoryAllocation)))
-      return record("skipped", "too large to simulate");
+    if (what.ends_with(cudaGetErrorString(cudaErrorMemoryAllocation))) {
+      if (checker.test_case.size != Size::quick) return record("skipped", "too large to simulate");
+      throw CannotJudge(concat("even on the small case ", checker.test_case.name,
+                               ", it needs more memory than the simulated card has: ", what));
+    }
     record_verdict(checker.described(student_, error.what() + sim::suspicion()));
   }
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .course import Course
 from .errors import BadUsage
-from .gradebook import IMPORT, NOTICES, PAGE, Gradebook
+from .gradebook import ATTEMPT, IMPORT, NOTICES, PAGE, Gradebook
 from .import_file import import_text, match
 from .intake import Intake
 from .overview import page
@@ -95,6 +95,8 @@ class ClassFiles:
         has_page, has_notices = self.claim(PAGE, warnings), self.claim(NOTICES, warnings)
 
         notices = {"Warnings": warnings, **self.record["roster"]}
+        stale = [one_line(name) for name in results if self.book.read(name, ATTEMPT)]
+        notices["Could not be graded again, so the earlier grade stands"] = stale
         for download, names in self.record["unassigned"].items():
             notices[f"Not assigned to a student, in {download}"] = names
         notices = {title: items for title, items in notices.items() if items}

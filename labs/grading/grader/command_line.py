@@ -105,7 +105,7 @@ def grade(course: Course, waiting: list[Submission], options: argparse.Namespace
         scratch = Path(name).resolve()
         scratch.chmod(0o711)  # A submission's own user must get through to its folder.
         kit = Kit(options.kit.resolve(), book.lab) if options.kit else None
-        course.leave_waiting(waiting, "the run was interrupted before its turn")
+        course.leave_ungraded(waiting, MachineFault("the run was interrupted before its turn"))
         try:
             if kit is None:
                 print("grade: making the kit; the first time takes minutes", file=sys.stderr)

@@ -52,13 +52,7 @@ class Course:
             return False
         return self.book.fingerprint_of(submission.name) == self.fingerprint_of(submission)
 
-    def leave_waiting(self, submissions: list[Submission], why: str) -> None:
-        """Until each gets its turn. Whatever grade it has stays."""
-        for submission in submissions:
-            result = self.scoring.ungraded(MachineFault(why))
-            self.book.write(submission, result, self.book.fingerprint_of(submission.name))
-
     def leave_ungraded(self, submissions: list[Submission], fault: MachineFault) -> None:
+        """Whatever grade each has stays."""
         for submission in submissions:
-            result = self.scoring.ungraded(fault)
-            self.book.write(submission, result, self.fingerprint_of(submission))
+            self.book.write(submission, self.scoring.ungraded(fault), "")

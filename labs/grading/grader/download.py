@@ -89,6 +89,13 @@ def read_download(path: Path, solution: str, skipped: Path) -> Download | None:
             "files; grade it in parts, into the same folder"
         )
 
+    # A Canvas group's name may end in a number, which then passes for an ID.
+    for key, group in list(by_student.items()):
+        if key[0] == "Canvas" and len({upload.student.name for upload in group.values()}) > 1:
+            strays += by_student.pop(key)
+    if not by_student:
+        raise BadUsage(f"{path}: its files have different names for one ID, as in {strays[-1]}")
+
     groups = [last_attempt(group) for _, group in sorted(by_student.items())]
     students = [max(group.values(), key=lambda upload: upload.order).student for group in groups]
     if students[0].system == "Blackboard":
@@ -99,7 +106,13 @@ def read_download(path: Path, solution: str, skipped: Path) -> Download | None:
     if len({student.key for student in students}) < len(students):
         raise BadUsage(f"{path} mixes the downloads of several assignments")
     submissions = [
-        Submission("", path, replace(student, name=student.name.strip()), files_of(group))
+        Submission(
+            "",
+            path,
+            replace(student, name=student.name.strip()),
+            files_of(group),
+            max(upload.order for upload in group.values()),
+        )
         for student, group in zip(students, groups)
     ]
     return Download(sorted(submissions, key=lambda each: str(each.student)), strays)

@@ -111,7 +111,7 @@ class Gradebook:
     def write(
         self, submission: Submission, result: Result, fingerprint: str, seconds: float = 0
     ) -> None:
-        """A grade gives way only to another, or to a change by the user, and is then kept too."""
+        """A grade gives way only to another, or to changed work that cannot be judged."""
         result["execution_time"] = round(seconds)
         data = result["extra_data"]
         data.update(lab=self.lab, path=str(submission.path), fingerprint=fingerprint)
@@ -120,7 +120,8 @@ class Gradebook:
         folder = self.folder / submission.name
         folder.mkdir(exist_ok=True)
         if "score" in (self.read(submission.name) or {}):
-            if "score" not in result and fingerprint == self.fingerprint_of(submission.name):
+            is_changed = fingerprint != self.fingerprint_of(submission.name)
+            if "score" not in result and not (is_changed and data["unjudged"]):
                 return write_whole(folder / ATTEMPT, as_json(result))
             keep_as_previous(folder)
         write_whole(folder / "feedback.txt", feedback(submission.name, result))

@@ -24,10 +24,15 @@ LOGINS = [
 ]
 
 
+def words_of(name: str) -> Key:
+    """Moodle drops a name's punctuation in a download."""
+    plain = unicodedata.normalize("NFKD", name.replace("_", " ")).casefold()
+    return tuple(re.sub(r"[^\w ]", "", plain).split())
+
+
 def letters_of(name: str) -> Key:
-    """Moodle drops a name's punctuation in a download, and a site may put the last name first."""
-    words = re.sub(r"[^\w ]", "", unicodedata.normalize("NFKD", name.replace("_", " ")).casefold())
-    return tuple(sorted(words.split()))
+    """A site may put the last name first."""
+    return tuple(sorted(words_of(name)))
 
 
 def keys_of_row(roster: Roster, row: Row) -> set[Key]:
@@ -41,7 +46,7 @@ def keys_of_row(roster: Roster, row: Row) -> set[Key]:
     # A group's ID may be some participant's too, so the name must agree.
     number = re.sub(r"\D", "", row["Identifier"])
     keys |= {("Moodle", number, *name), ("Moodle", number, "participant")}
-    return keys | {("group", *letters_of(row["Group"]))} if row.get("Group") else keys
+    return keys | {("group", *words_of(row["Group"]))} if row.get("Group") else keys
 
 
 def keys_of_report(name: str, result: Result) -> set[Key]:
@@ -50,10 +55,10 @@ def keys_of_report(name: str, result: Result) -> set[Key]:
         return {("login", name.casefold())}
     if student.system != "Moodle":
         return {(student.system, student.id.casefold())}
-    # A site may put the group before the name, with a dash.
-    names = {letters_of(student.name), letters_of(student.name.partition("-")[2])} - {()}
-    keys = {("Moodle", *known, *each) for each in names for known in ([], [student.id])}
-    return keys | {("group", *letters_of(student.name))}
+    # A site may put the group before the name, with a dash. The ID must then agree too.
+    whole, last_part = letters_of(student.name), letters_of(student.name.partition("-")[2])
+    keys: set[Key] = {("Moodle", student.id, *whole), ("Moodle", student.id, *last_part)}
+    return keys | {("Moodle", *whole), ("group", *words_of(student.name))}
 
 
 @dataclass(frozen=True)
@@ -69,12 +74,16 @@ def match(roster: Roster, results: dict[str, Result]) -> Matching:
         for key in keys_of_report(name, result):
             by_key[key].add(name)
     row_keys = [keys_of_row(roster, row) for row in roster.rows]
-    uses = Counter(key for keys in row_keys for key in keys if key[0] != "group")
+    claims = Counter(  # Only a group's report may be several rows'.
+        name
+        for keys in row_keys
+        for name in {name for key in keys if key[0] != "group" for name in by_key[key]}
+    )
     reports: list[str | None] = []
     absent, unclear = [], []
     for row, keys in zip(roster.rows, row_keys):
         found = {name for key in keys for name in by_key[key]}
-        is_clear = len(found) == 1 and all(uses[key] < 2 for key in keys if by_key[key])
+        is_clear = len(found) == 1 and claims[min(found)] < 2
         reports.append(min(found) if is_clear else None)
         logins = [row[heading] for heading in [*LOGINS, "Identifier"] if row.get(heading)]
         who = one_line(" ".join([roster.name_in(row), *(f"({it})" for it in logins[:1])]))

@@ -40,13 +40,13 @@ def take_in(arguments: list[str], course: Course) -> Intake:
     paths = paths_in(arguments, book.folder)
     known_paths, known_students = book.names_by_path(), book.names_by_student()
     intake, own, shares = Intake(), [], []
-    for path in paths:
-        download = read_download(path, solution, book.folder)
+    downloads = {path: read_download(path, solution, book.folder) for path in paths}
+    is_a_class = known_students or any(it and len(it.submissions) > 1 for it in downloads.values())
+    for path, download in downloads.items():
         # A folder for each student may hold files that still have the site's names.
-        if download and len(download.submissions) == 1:
-            [student] = [each.student for each in download.submissions if each.student]
-            if student.key not in known_students and (len(paths) > 1 or path in known_paths):
-                download = None
+        is_lone = download is not None and len(download.submissions) == 1
+        if is_lone and (path in known_paths or (len(paths) > 1 and not is_a_class)):
+            download = None
         if download:
             shares += download.submissions
             intake.unassigned[one_line(str(path))] = [*map(one_line, download.unassigned)]

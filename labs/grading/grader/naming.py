@@ -40,7 +40,7 @@ def name_paths(paths: list[Path], known: dict[Path, str], taken: list[str]) -> l
 def name_students(
     shares: list[Submission], known: dict[tuple[str, str], str], taken: list[str]
 ) -> list[Submission]:
-    """As `name_id`, in letters that any tool takes. Of two downloads, the later one counts."""
+    """As `name_id`, in letters that any tool takes. Of a student's two, the later counts."""
 
     def new_name(student: Student) -> str:
         parts = [re.sub(r"\W+", "-", part).strip("-")[:30] for part in (student.name, student.id)]
@@ -51,10 +51,11 @@ def name_students(
         return name
 
     in_use = {name.casefold() for name in taken}
-    latest = {share.student.key: (share, share.student) for share in shares if share.student}
+    in_order = sorted(shares, key=lambda share: share.order)
+    latest = {share.student.key: (share, share.student) for share in in_order if share.student}
     return [
         replace(share, name=known.get(key) or new_name(student))
-        for key, (share, student) in latest.items()
+        for key, (share, student) in sorted(latest.items(), key=lambda item: item[1][1].name)
     ]
 
 

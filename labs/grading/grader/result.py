@@ -99,7 +99,9 @@ class Scoring:
         if isinstance(fault, NoGpu):
             advice += " `--backend sim` grades correctness without a GPU."
         result = self.result("ungraded", [f"Ungraded: {fault}", advice])
-        result["extra_data"]["exit_code"] = fault.exit_code
+        result["extra_data"].update(
+            exit_code=fault.exit_code, unjudged=isinstance(fault, CannotJudge)
+        )
         return result
 
     def nothing_counts(self, lines: list[str], why: str) -> Result:

@@ -100,7 +100,9 @@ def grade_on_cluster(
     folder = course.book.folder / FOLDER
     for index, submission in enumerate(submissions):  # This stands unless the task replaces it.
         log = f"{FOLDER}/task-{index % MAX_TASKS}.log"
-        course.leave_waiting([submission], f"its Slurm task left no report; see {log}")
+        course.leave_ungraded(
+            [submission], MachineFault(f"its Slurm task left no report; see {log}")
+        )
     submit(course, kit, rubric, submissions, options)
     course.book.write_table()
     await_job(folder)

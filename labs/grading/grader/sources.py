@@ -82,12 +82,18 @@ def read_own(path: Path, solution: str, skipped: Path, suffixes: tuple[str, ...]
 
 
 def without_copy_numbers(sources: Sources) -> Sources:
-    """`table-1.cuh` is a later `table.cuh`, unless the code knows it by that name."""
+    """`table-1.cuh` is a later `table.cuh`, unless the code knows it by that name.
+
+    `pass-1.cu` and `pass-2.cu` may both be needed, and are linked whatever their names.
+    """
     code = b"".join(sources.values())
-    renamed = {}
+    renamed: Sources = {}
     for name, text in sources.items():
+        plain = name.with_name(COPY_NUMBER.sub("", name.name))
         is_meant = f'"{name}"'.encode(errors="replace") in code
-        renamed[name if is_meant else name.with_name(COPY_NUMBER.sub("", name.name))] = text
+        is_part = name.suffix in (".cu", ".cpp", ".c") and not re.match("opt_|test_", name.name)
+        is_another = is_part and plain in renamed and plain not in sources
+        renamed[name if is_meant or is_another else plain] = text
     return renamed
 
 
@@ -106,7 +112,8 @@ def read_share(submission: Submission, skipped: Path, suffixes: tuple[str, ...])
 
 def gather(read: Reader, solution: str) -> Sources:
     sources = read(SOURCE_SUFFIXES)
-    if not candidates(sources, solution):  # It may hold the archive that was uploaded.
+    # It may hold the archive that was uploaded.
+    if all(is_stub(sources[name]) for name in candidates(sources, solution)):
         for name, data in read(ARCHIVE_SUFFIXES).items():
             for inner, text in unpack(io.BytesIO(data), name.name, SOURCE_SUFFIXES).items():
                 sources[name / inner] = text
@@ -117,13 +124,18 @@ def gather(read: Reader, solution: str) -> Sources:
     return sources
 
 
+def is_stub(text: bytes) -> bool:
+    return STUB.fullmatch(COMMENT.sub(b"", text)) is not None
+
+
 def candidates(sources: Sources, solution: str) -> list[PurePosixPath]:
     """From the top down. Course sites add to a file's name, and a stub may lie beside the work."""
-    pattern = "*" + solution.replace(".", "*.")
-    found = [name for name in sources if name.name == solution]
-    found = found or [name for name in sources if fnmatch(name.name.lower(), pattern)]
-    worked_on = [name for name in found if not STUB.fullmatch(COMMENT.sub(b"", sources[name]))]
-    return sorted(worked_on or found, key=lambda name: len(name.parts))
+    found = [
+        name for name in sources if fnmatch(name.name.lower(), "*" + solution.replace(".", "*."))
+    ]
+    found = [name for name in found if not is_stub(sources[name])] or found
+    found = [name for name in found if name.name == solution] or found
+    return sorted(found, key=lambda name: len(name.parts))
 
 
 def read_sources(submission: Submission, solution: str, skipped: Path) -> Sources:
@@ -144,7 +156,7 @@ def read_sources(submission: Submission, solution: str, skipped: Path) -> Source
         raise Rejected(f"There is no {solution}; links are not followed. Source files: {names}.")
     for other in found[1:]:
         if len(other.parts) == len(found[0].parts) and sources[other] != sources[found[0]]:
-            raise Rejected(f"It is unclear which to grade: {found[0]} or {other}.")
+            raise CannotJudge(f"It is unclear which to grade: {found[0]} or {other}.")
     home = found[0].parent
     sources[home / solution] = sources.pop(found[0])
     return {name.relative_to(home): text for name, text in sources.items() if home in name.parents}

@@ -26,3 +26,4 @@ class Submission:
     student: Student | None = None
     # Of a student: by its name in the download, the name that each file was handed in with.
     files: dict[str, str] = field(default_factory=dict)
+    order: str = ""  # Of two by one student, the later sorts later, where the download tells.

@@ -16,6 +16,14 @@ SHOWN_OUTPUT = 1500
 WARNING = re.compile(r"^warning: .*(?:\n +.*)*", re.MULTILINE)
 
 
+def lacks_memory(outcome: Outcome, stage: str) -> bool:
+    """Whether a larger GPU would have done. A size that is beyond all reason is a fault."""
+    error = "".join(outcome.events["error"])
+    asked = re.search(r"allocating (\d+) bytes", error)
+    most = (1024 if stage == "huge" else 8) << 30
+    return error.endswith("out of memory") and (int(asked[1]) <= most if asked else stage == "huge")
+
+
 @dataclass
 class Trials:
     stages: Stages
@@ -53,8 +61,7 @@ class Trials:
 
             self.stages.try_machine(self.stub, self.rubric.run, is_simulated=seconds > 0)
             case = (events["trying"] or ["its start"])[-1]
-            lacks_memory = any(error.endswith("out of memory") for error in events["error"])
-            is_skipped = lacks_memory and bool(events["case"]) and bool(part.passed)
+            is_skipped = bool(events["case"] and part.passed) and lacks_memory(outcome, stage)
             if is_skipped:
                 part.add(case, "skipped", "too large for this GPU's memory")
             else:

@@ -49,13 +49,16 @@ class Headers(TableTest):
     def test_numbers_in_a_header(self):
         self.assert_values("id,2023,2024/a,5,6/b,5,7", "--column 2", "5 5")
         self.assert_values('"id","0.5"/"a",5/"b",5', "--column 2", "5 5")
-        for table in ("id,10/1,5/2,5", ",10/1,5/2,5", "2023,2024/5,5/6,5"):
+        for table in ("n,10/1,5/2,5", "id,2023/a,5/b,5", ",10/1,5/2,5", "2023,2024/5,5/6,5"):
             self.assert_refuses(table, "--column 2", "line 1", "--header or --no-header")
             self.assert_values(table, "--column 2 --header", "5 5")
         self.assert_values("id,10/1,5", "--column 2 --no-header", "10 5")
         self.assert_values("a,10/b,5", "--column 2", "10 5")
         self.assertIn("line 1 is taken as data", self.said)
-        self.assert_refuses("# x y/1 2/3 4", "--column 2 --header", "--no-header, or --skip 1")
+        self.assert_refuses("# x y/1 2/3 4", "--column 2 --header", "comment on line 1")
+        self.assert_refuses("#name,kind/ann,oak", "--column 2 --header", "comment on line 1")
+        self.assert_values("ann,1900,2100/bob,15,17", "--column 2", "1900 15")
+        self.assert_values('"1",5/2,6', "--column 2", "5 6")
 
     def test_no_line_is_skipped_without_a_word(self):
         self.assert_values("score/absent/5/7", "", "5 7")
@@ -69,6 +72,14 @@ class Headers(TableTest):
     def test_a_title_may_hold_the_columns_name(self):
         for title in ("v", "the v report", "all,v"):
             self.assert_values(f"{title}/t\tv/1\t5", "--column v", "5")
+        self.assert_values("type,tags/bug,ui/bug,a;type;b", "--column type", "bug bug")
+
+    def test_blanks_within_words(self):
+        self.assertEqual(
+            self.counts("10 High St,x", "--column=1", "--no-header"), {"10 High St": 1}
+        )
+        self.assert_refuses("New York/Paris", "--column 1 --no-header", "line 2", "--delimiter")
+        self.assert_refuses("n/1 234", "--column n", "'1 234' is not a number")
 
     def test_skip(self):
         self.assert_values("3/7/7/9", "--skip 1", "7 7 9")
@@ -82,6 +93,7 @@ class Headers(TableTest):
         for options in ("--column score", "--column 3"):
             self.assert_values("id\tcolour\tscore/1\t#ff0000\t5/2\tred\t9", options, "5 9")
             self.assert_values("id,flat,score/1,12 #4,5/2,3,9 # a, b", options, "5 9")
+        self.assert_refuses("1,12 #4,5/2,3,9", "", "'#4'")
         self.assert_values("1 #f00 5/2 red 9", "--column 3 --delimiter space", "5 9")
 
     def test_other_formats_are_named(self):

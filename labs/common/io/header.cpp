@@ -59,22 +59,22 @@ std::optional<Heading> heading_if_named(const Line &line, size_t first_row, bool
   return Heading{delimiter_between(line, row, naming, options), &line, first_row};
 }
 
-// A title may have the name too. So of the lines above the numbers, the widest is the header, and
-// between blanks the one that is as wide as the next.
+// A title may have the name too. So the header is the first such line that is as wide as the next,
+// or else the widest above the numbers.
 std::optional<Heading> heading_by_name(const Opening &opening, const TableOptions &options) {
   const std::vector<Line> &lines = opening.lines;
-  const auto rank = [&](const Heading &of) {
-    const size_t width = of.header->split(of.delimiter).size();
-    if (of.delimiter != ' ') return std::pair(width, ~all_delimiters.find(of.delimiter));
-    const bool fits = of.first_row < lines.size() && lines[of.first_row].split(' ').size() == width;
-    return std::pair(size_t{fits}, size_t{0});
-  };
+  const auto width = [](const Heading &of) { return of.header->split(of.delimiter).size(); };
   for (const bool with_blanks : {false, true}) {
     std::optional<Heading> best;
     for (size_t i = 0; i < lines.size(); ++i) {
       if (best && data_delimiter(lines[i], nullptr, opening.delimiters, options)) break;
       const auto found = heading_if_named(lines[i], i + 1, with_blanks, opening, options);
-      if (found && (!best || rank(*found) > rank(*best))) best = found;
+      if (!found) continue;
+      if (width(*found) > 1 && i + 1 < lines.size() &&
+          lines[i + 1].split(found->delimiter, width(*found)).size() == width(*found)) {
+        return found;
+      }
+      if (!best || width(*found) > width(*best)) best = found;
     }
     if (best) return best;
   }
@@ -89,11 +89,15 @@ Heading heading_on_first_line(const std::string &file, const Opening &opening,
   const Line *row = opening.lines.size() > 1 ? &opening.lines[1] : nullptr;
   const char delimiter = delimiter_between(first, row, opening.delimiters, options);
   const std::vector<Cell> names = first.split(delimiter);
-  if (opening.comment && opening.comment->split(delimiter).size() == names.size() &&
-      std::ranges::all_of(names, holds_number)) {
-    throw BadInput(file, ": line ", first.number, " has only numbers, so the header may be the",
-                   " comment above it; give --no-header, or --skip ", opening.comment->number);
+  const std::optional<Line> &comment = opening.comment;
+  if (comment && comment->split(delimiter).size() == names.size() &&
+      (std::ranges::any_of(names, holds_number) || !is_blank(comment->text[1]))) {
+    throw BadInput(file, ": the header may be the comment on line ", comment->number,
+                   "; if so give --no-header, and if not --skip ", comment->number);
   }
+  if (std::ranges::all_of(names, holds_number))
+    print_note(
+        concat(file, ": line ", first.number, " is the header: ", in_quotes(first.trimmed())));
   return {delimiter, &first, 1};
 }
 

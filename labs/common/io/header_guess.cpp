@@ -19,10 +19,22 @@ bool is_broken_value(std::string_view text) {
                                    std::ranges::count_if(text, is_letter) < 3);
 }
 
-bool is_year(const Cell &cell) {
+bool has_other_delimiter(const Cells &between_blanks) {
+  return std::ranges::any_of(between_blanks, [](const Cell &cell) {
+    return !cell.quoted && cell.text.find_first_of(",;|") != std::string_view::npos;
+  });
+}
+
+// 0 if it is none.
+int64_t year_in(const Cell &cell) {
   int64_t year = 0;
-  return cell.text.size() == 4 && parse_number(cell.text, year) == Parsed::ok && year >= 1800 &&
-         year < 2200;
+  const bool is_number = cell.text.size() == 4 && parse_number(cell.text, year) == Parsed::ok;
+  return is_number && year >= 1800 && year < 2200 ? year : 0;
+}
+
+bool is_usual_name(const Cell &cell) {
+  constexpr std::string_view names[] = {"id", "name", "key", "label", "index", "item", "country"};
+  return std::ranges::any_of(names, std::bind_front(equal_ignoring_case, cell.text));
 }
 
 // Which of the lines of words above the first row of data is the header.
@@ -66,26 +78,34 @@ bool is_header_of_numbers(const std::string &file, std::span<const Line> lines, 
     return holds_number(cell) || options.missing.has(cell.text);
   };
 
-  size_t years = 0, counted = 0, words = 0, words_over_numbers = 0, quoted_over_bare = 0;
+  size_t words = 0, counted = 0, years = 0, next_years = 0;
+  bool has_word_over_numbers = false, has_quotes_over_none = false;
   for (size_t i = 0; i < first.size(); ++i) {
     const Cell &cell = first[i];
     const bool is_word = is_filled(cell) && !is_value(cell);
-    const auto is_bare = [&](const Cell &below) { return holds_number(below) && !below.quoted; };
-    years += is_year(cell) && all_below(i, std::not_fn(is_year)) ? 1 : 0;
-    counted += cell.text == std::to_string(counted) ? 1 : 0;
+    const auto is_bare = [](const Cell &below) { return holds_number(below) && !below.quoted; };
+    const auto is_unlike_year = [](const Cell &below) { return year_in(below) == 0; };
     words += is_word ? 1 : 0;
-    words_over_numbers += is_word && all_below(i, holds_number) ? 1 : 0;
-    quoted_over_bare += cell.quoted && holds_number(cell) && all_below(i, is_bare) ? 1 : 0;
+    counted += cell.text == std::to_string(counted) ? 1 : 0;
+    years += year_in(cell) != 0 && all_below(i, is_unlike_year) ? 1 : 0;
+    next_years +=
+        i > 0 && year_in(cell) != 0 && std::abs(year_in(cell) - year_in(first[i - 1])) == 1;
+    has_word_over_numbers |= is_word && all_below(i, holds_number);
+    has_quotes_over_none |= holds_number(cell) && all_below(i, is_bare);
   }
   const bool has_index = !is_filled(first[0]) && all_below(0, is_filled);
+  const bool has_label = has_index || is_usual_name(first[0]);
   if (has_index && counted + 1 == first.size()) return true;  // As pandas numbers its columns.
-  if (options.columns.empty() && !has_index) return false;    // A word in it will be refused.
-  if (quoted_over_bare > 0 || (years > 1 && (words > 0 || has_index))) return true;
-  if (has_index || words_over_numbers > 0 || years > 1) {
+  if (has_quotes_over_none && std::ranges::all_of(first, &Cell::quoted)) return true;
+  if (years > 1 && next_years > 0 && (words > 0 || has_index)) return true;
+
+  const bool is_picked = !options.columns.empty();  // If not, a word in the line will be refused.
+  if (has_index ||
+      (is_picked && (has_label || has_word_over_numbers || (years > 1 && next_years > 0)))) {
     throw BadInput(file, ": line ", lines[0].number, ": ", in_quotes(lines[0].trimmed()),
                    " could be a header or data; give --header or --no-header");
   }
-  if (words > 0 || counted == first.size())
+  if ((is_picked && words > 0) || counted == first.size() || years > 1)
     print_note(concat(file, ": line ", lines[0].number, " is taken as data; see --header"));
   return false;
 }
@@ -107,7 +127,7 @@ std::optional<char> data_delimiter(const Line &line, const Line *above, std::str
     const size_t names = above != nullptr ? above->split(delimiter).size() : 0;
     const Cells cells = line.split(delimiter, names);
     return names > 1 && cells.size() == names && std::ranges::any_of(cells, is_value) &&
-           (delimiter != ' ' || !line.has(','));
+           (delimiter != ' ' || !has_other_delimiter(cells));
   };
   const auto is_list = [&](char delimiter) {
     Cells cells = line.split(delimiter);
@@ -119,11 +139,13 @@ std::optional<char> data_delimiter(const Line &line, const Line *above, std::str
     const Cells cells = line.split(delimiter);
     const size_t numbers = std::ranges::count_if(cells, holds_number);
     if (delimiter != ' ') return numbers > 0;
-    // Between blanks, a number may be a word of a title.
-    return 2 * numbers > cells.size() || std::ranges::any_of(options.columns, [&](auto &column) {
-             const size_t position = position_of(column).value_or(SIZE_MAX);
-             return position < cells.size() && holds_number(cells[position]);
-           });
+    // Between blanks, a number may be a word of a title, or of a cell between commas.
+    const auto picks_number = [&](const std::string &column) {
+      const size_t position = position_of(column).value_or(SIZE_MAX);
+      return position < cells.size() && holds_number(cells[position]);
+    };
+    return 2 * numbers > cells.size() ||
+           (!has_other_delimiter(cells) && std::ranges::any_of(options.columns, picks_number));
   };
   for (const std::function<bool(char)> &test :
        std::initializer_list<std::function<bool(char)>>{fits_header, is_list, has_numbers}) {

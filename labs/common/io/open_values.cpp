@@ -57,7 +57,7 @@ class TableValues : public ValueReader {
 
 // Null for a table, which leaves `file` as it was.
 std::unique_ptr<ValueReader> open_binary(InputFile &file, const ReadOptions &options) {
-  const std::string start(file.peek(16));
+  const std::string start(file.peek(20));
   if (start.starts_with(npy_magic)) {
     if (options.raw_type) throw BadInput(file.name(), ": is a .npy file, which needs no --dtype");
     ArrayFormat format = read_npy_header(file);
@@ -72,8 +72,9 @@ std::unique_ptr<ValueReader> open_binary(InputFile &file, const ReadOptions &opt
     return open_pnm(std::move(file));
   if (starts_as_pbm(start) && !is_called_a_table)
     throw BadInput(file.name(), ": is a PBM bitmap; convert it to PGM");
+  const std::string after_mark = start.substr(start.starts_with("\xef\xbb\xbf") ? 3 : 0);
   for (const auto &[magic, advice] : refusals) {
-    if (start.starts_with(magic) && table.skipped_lines == 0)
+    if (after_mark.starts_with(magic) && table.skipped_lines == 0)
       throw BadInput(file.name(), ": ", advice);
   }
   return nullptr;

@@ -43,6 +43,8 @@ Opening read_opening(LineBuffer &buffer, const TableOptions &options) {
        ++opening.first_line) {
     buffer.consume(next_line(buffer).size());
   }
+  if (options.skipped_lines > 0 && next_line(buffer).empty())
+    print_note(buffer.name() + ": --skip leaves none of its lines");
   if (const std::string_view hint = next_line(buffer); hint.starts_with("sep=")) {
     if (hint[4] != '\n' && hint[4] != '\r') opening.delimiters = hint[4];
     buffer.consume(hint.size());

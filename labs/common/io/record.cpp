@@ -29,7 +29,8 @@ bool starts_comment(std::string_view rest, std::string_view cell, const std::vec
   if (!is_blank(*(rest.data() - 1))) return false;
   if (cell.empty() && cells.back().text.empty())
     return has_gap && std::ranges::all_of(cells, &std::string_view::empty, &Cell::text);
-  if (dialect.comments == Comments::whole_lines) return false;
+  if (dialect.comments == Comments::whole_lines || is_digit(rest[1]))
+    return false;  // As in "12 #4".
 
   // In "fix 12 # later", the number is part of a text. And ", #ff0000" is a cell.
   const std::string_view before = cell.empty() ? cells.back().text : cell;

@@ -90,8 +90,11 @@ bool starts_with_word(LineBuffer &buffer, const TableLayout &layout, const Table
     if (is_list && layout.names.empty()) split_at_blanks(cells);
     for (size_t i = 0; i < cells.size(); ++i) {
       const std::string_view text = cells[i].text;
-      if ((is_list || i == layout.picked[0]) && !text.empty() && !options.missing.has(text))
-        return !is_number(text);
+      if ((!is_list && i != layout.picked[0]) || text.empty() || options.missing.has(text))
+        continue;
+      std::vector<Cell> parts = {{text}};  // "1 234" is a number that is ill spelled.
+      split_at_blanks(parts);
+      return !std::ranges::all_of(parts, holds_number);
     }
   }
 }
@@ -128,13 +131,16 @@ TableLayout read_layout(LineBuffer &buffer, const TableOptions &options) {
   const size_t reach = layout.picked.empty() ? 0 : std::ranges::max(layout.picked) + 1;
   layout.dialect = {delimiter, options.comments, std::max(layout.names.size(), reach)};
   layout.width = layout.names.size();
-  // Between blanks, a cell that is left out would shift all after it.
-  if (header == nullptr && delimiter == ' ' && reach > 1 && row != nullptr)
+  if (header == nullptr && delimiter == ' ' && reach > 0 && row != nullptr)
     layout.width = row->split(delimiter, reach).size();
 
   layout.holds_words =
       options.is_text || (options.takes_words && starts_with_word(buffer, layout, options));
   if (layout.holds_words && heading.is_guessed) throw words_need_header(file);
+  // Between blanks, a cell that is left out shifts all after it, but no number before it.
+  if (header == nullptr && reach == 1 && !layout.holds_words) layout.width = 0;
+  if (layout.holds_words && delimiter == ' ' && reach > 0 && !options.delimiter)
+    print_note(file + ": blanks are taken to part its cells; see --delimiter");
   if (layout.holds_words && layout.picked.empty()) {
     layout.picked = {0};
     layout.width = 1;

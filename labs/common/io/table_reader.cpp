@@ -148,7 +148,8 @@ void TableReader<Value>::notice_skipped(std::string_view record) {
     split_record(text.substr(1), {delimiter, Comments::none}, cells_);
     const size_t column = layout_.picked.empty() ? 0 : std::ranges::max(layout_.picked);
     if (column >= cells_.size()) return;
-    const bool is_row = layout_.holds_words ? cells_.size() >= layout_.width && !is_blank(text[1])
+    const bool is_row = layout_.holds_words ? cells_.size() >= layout_.width &&
+                                                  (layout_.width > 1 || !is_blank(text[1]))
                                             : is_number(cells_[column].text);
     if (is_row) ++rows_as_comments_;
     return;

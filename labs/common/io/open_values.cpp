@@ -68,7 +68,7 @@ std::unique_ptr<ValueReader> open_binary(InputFile &file, const ReadOptions &opt
   if (start.starts_with("\xff\xd8\xff")) return open_jpeg(std::move(file));
   const TableOptions &table = options.table;
   const bool is_called_a_table = table.has_header || !table.columns.empty();
-  if (starts_as_pnm(start) && !(is_called_a_table && start[1] < '5'))
+  if (starts_as_pnm(start) && (!is_called_a_table || start[1] >= '5'))
     return open_pnm(std::move(file));
   if (starts_as_pbm(start) && !is_called_a_table)
     throw BadInput(file.name(), ": is a PBM bitmap; convert it to PGM");

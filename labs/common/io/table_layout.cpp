@@ -42,6 +42,7 @@ size_t find_column(const std::string &file, const std::vector<std::string> &name
 std::vector<size_t> columns_to_read(const std::string &file, const std::vector<std::string> &names,
                                     const TableOptions &options) {
   std::vector<size_t> picked;
+  picked.reserve(options.columns.size());
   for (const std::string &column : options.columns)
     picked.push_back(find_column(file, names, column));
   if (!picked.empty() || names.size() < 2) return picked;

@@ -101,7 +101,7 @@ void sort_offsets(Values values, Range range, uint32_t *sorted) {
 
 // Calls `visit` with each distinct value and its count, in ascending order.
 template <class Visit>
-void for_each_count(Values values, Visit visit) {
+void for_each_count(Values values, const Visit &visit) {
   if (values.empty()) return;
   const Range range(values);
   if (range.last_offset < std::min<size_t>(max_table_range, 4 * values.size())) {

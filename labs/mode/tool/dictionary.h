@@ -26,7 +26,7 @@ class Dictionary {
     int32_t id = -1;
   };
 
-  int32_t id_of(std::string_view key, uint32_t hash);
+  int32_t id_of(std::string_view wanted, uint32_t hash);
   void grow();
 
   std::string bytes_;

@@ -68,7 +68,7 @@ class Data(OnCpu):
     def test_pairs_that_do_not_pair(self):
         one = self.write("1 2 3", "one")
         self.refused(["run", one, "-"], "ends after 2 values", stdin="1 2")
-        self.refused(["run", one, "-"], "empty", stdin="1,,2,3")
+        self.refused(["run", one, "-"], "ends after 3 values", stdin="1,,2,3")
         self.refused(["run", "-", "--bins=2x3"], "3 is out of range", stdin="3")
         self.refused(["run", "-", "--bins=4x4"], "--column", stdin="1,2\n3,1\n")
         wide, tall = (npy([0] * 6, shape=shape) for shape in ((2, 3), (3, 2)))

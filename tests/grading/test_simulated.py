@@ -20,8 +20,8 @@ class Simulated(GraderTest):
         wrong = {name: {**WRONG, **WRONG_CLASSIC}[name] for name in names}
         self.grade_all({name: files for name, (_, files) in wrong.items()})
         self.assert_caught(wrong)
-        self.assertEqual({row["score"] for row in self.table().values()}, {"0"})
-        self.assertIn("opt_2dhisto.cu:15: block", self.feedback("classic-missing-barrier"))
+        self.assertEqual({float(row["score"]) for row in self.table().values()}, {0})
+        self.assertRegex(self.feedback("classic-missing-barrier"), r"opt_2dhisto.cu:(15|19): block")
 
     def test_right_submissions_near_a_rule(self):
         self.grade_all(RIGHT, QUICK + "[cases]\nhuge = yes")

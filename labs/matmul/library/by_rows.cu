@@ -8,12 +8,17 @@ namespace cudalabs::matmul {
 namespace {
 
 constexpr unsigned threads = 256;
+#if __CUDA_ARCH__ >= 800
+[[maybe_unused]] constexpr unsigned most_resident = 5;
+#else
+[[maybe_unused]] constexpr unsigned most_resident = 4;  // An SM of sm_75 holds 1024 threads.
+#endif
 constexpr unsigned warps = threads / warp_size;
 constexpr unsigned lane_columns = 4;  // A warp's width apart.
 constexpr unsigned in_flight = 4;     // Rows of B.
 
 template <unsigned Rows>
-__global__ void __launch_bounds__(threads, Rows == 1 ? 5 : 4)
+__global__ void __launch_bounds__(threads, Rows == 1 ? most_resident : 4)
     add_rows(Product product, Pieces pieces) {
   if (grid_thread() / warp_size >= pieces.count()) return;
   const Piece piece = pieces[grid_thread() / warp_size];

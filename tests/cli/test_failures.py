@@ -32,7 +32,8 @@ class Failures(ProgramTest):
 
     @release_only
     def test_a_lack_of_threads_exits_with_3(self):
-        script = "ulimit -v 4000000; yes 1 | head -n 999999 | OMP_STACKSIZE=8G mode run - --threads 4 --output o"
+        script = "ulimit -v 4000000; yes 1 | head -n 999999 | "
+        script += "OMP_STACKSIZE=8G mode run - --threads 4 --output o"
         self.assertEqual(self.shell(script).returncode, 3)
         self.assertEqual(os.listdir(self.folder), [])
 

@@ -70,6 +70,10 @@ class ChunkSource {
   void end() { ended_ = true; }
 
  private:
+  bool ends_early(size_t length) const {
+    return is_prompt_ && length > overlap_ && file_.is_stalled();
+  }
+
   // Reads a pipe or a filter, which only one thread can do at a time.
   size_t read_on(char *buffer, size_t full, bool &is_last) {
     size_t length = pending_.copy(buffer, full);
@@ -77,7 +81,7 @@ class ChunkSource {
       const size_t got = file_.read_some(buffer + length, full - length);
       length += got;
       is_last = got == 0;
-    } while (!is_last && length < full && !(is_prompt_ && length > overlap_ && file_.is_stalled()));
+    } while (!is_last && length < full && !ends_early(length));
     if (!is_last) pending_.assign(buffer + length - overlap_, overlap_);
     return length;
   }

@@ -174,6 +174,13 @@ class OnHost(GraderTest):
         self.grade(self.write("a", RIGHT), "--sandbox=none", kit=self.kit)
         self.assertIn("Skipped: this toolkit has no compute-sanitizer", self.feedback("a"))
 
+    def test_a_sanitizer_that_runs_out_of_time_is_no_fault(self):
+        stall = '[ "$1" = --tool=racecheck ] && grep -q SLOWLY "$last" && sleep 99\nexec'
+        (self.tools / "bin/sanitizer").write_text(SANITIZER.replace("exec", stall))
+        right = self.write("a", first('if (getenv("SLOWLY")) abort();'))
+        self.grade(right, "--sandbox=none", kit=self.kit, rubric="[limits]\nrun_seconds = 6")
+        self.assertIn("racecheck did not finish in 6 s, and is not counted", self.feedback("a"))
+
     def test_a_broken_sanitizer_is_no_zero(self):
         (self.tools / "bin/sanitizer").write_text("#!/bin/sh\necho no such driver; exit 1")
         self.grade(self.write("a", first("")), "--sandbox=none", kit=self.kit, status=3)

@@ -46,7 +46,8 @@ def sanitize(trials: Trials, tool: str) -> None:
         said = [line for line in outcome.ending.output.splitlines() if line.startswith("=====")]
         report = "\n".join(line.lstrip("= ") for line in said[1:25])
         part.faults.append(f"{tool}: the kernel {SANITIZERS[tool]}\n{report}")
-    elif is_classic and outcome.ending.limit == "time":  # Its input cannot be made smaller.
+    elif outcome.ending.limit == "time" and not outcome.events["fault"]:
+        # The same cases have ended without the tool, which can be thousands of times slower.
         part.remarks.append(f"{tool} did not finish in {limits.seconds:g} s, and is not counted.")
         findings.caveats.append(f"Not checked by {tool}.")
     elif outcome.finished and not outcome.ending.succeeded:

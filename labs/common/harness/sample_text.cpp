@@ -10,6 +10,7 @@
 #include "common/cli/read_file.h"
 #include "common/errors.h"
 #include "common/harness/seeded_blocks.h"
+#include "common/huge_pages.h"
 #include "simulator/simulator.h"
 
 namespace cudalabs {
@@ -70,7 +71,7 @@ void fill_with_sentences(std::span<char> block, Random &random) {
 
 template <class Fill>
 std::string generate(size_t size, Random &random, const Fill &fill) {
-  std::string text(size, '\0');
+  auto text = large_buffer<std::string>(size);
   for_each_seeded_block(size, random, [&](size_t begin, size_t end, Random &block_random) {
     fill(std::span(&text[begin], end - begin), block_random);
   });

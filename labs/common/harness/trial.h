@@ -3,6 +3,7 @@
 
 #include "common/harness/machine.h"
 #include "common/harness/simulation.h"
+#include "common/huge_pages.h"
 
 namespace cudalabs {
 
@@ -163,7 +164,7 @@ class Trial {
     if (is_simulated_) sim::require_all_work_on(stream_);
   }
   std::vector<std::byte> read(const Buffer &buffer) const {
-    std::vector<std::byte> bytes(buffer.size);
+    auto bytes = large_buffer<std::vector<std::byte>>(buffer.size);
     machine->wait();
     machine->read(bytes.data(), {buffer.data, buffer.size});
     return bytes;

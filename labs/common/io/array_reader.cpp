@@ -1,9 +1,9 @@
 #include "common/io/array_reader.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/errors.h"
+#include "common/half.h"
 #include "common/io/text.h"
 
 namespace cudalabs {
@@ -19,16 +19,6 @@ Batch view_as(const ElementType &type, std::span<const std::byte> bytes) {
     if (type.kind != kind || type.bytes != sizeof(T)) return view_as<Index + 1>(type, bytes);
   }
   return std::span(reinterpret_cast<const T *>(bytes.data()), bytes.size() / sizeof(T));
-}
-
-float from_half(uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const int mantissa = bits & 1023;
-  float magnitude = mantissa == 0 ? INFINITY : NAN;
-  if (exponent == 0) magnitude = std::ldexp(static_cast<float>(mantissa), -24);
-  if (exponent % 31 != 0)
-    magnitude = std::ldexp(static_cast<float>(1024 + mantissa), exponent - 25);
-  return bits >> 15 != 0 ? -magnitude : magnitude;
 }
 
 }  // namespace
@@ -103,7 +93,8 @@ std::optional<Batch> ArrayReader::next() {
 
   const auto halves = std::get<std::span<const uint16_t>>(view_as({'u', 2}, bytes_));
   widened_.resize(halves.size());
-  std::ranges::transform(halves, widened_.begin(), from_half);
+  std::ranges::transform(halves, widened_.begin(),
+                         [](uint16_t bits) -> float { return Half{bits}; });
   return Batch(std::span<const float>(widened_));
 }
 

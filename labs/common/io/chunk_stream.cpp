@@ -52,8 +52,8 @@ class ChunkSource {
     bool is_last = size_ && *size_ - offset < full;
     const size_t length =
         size_ ? std::min<uint64_t>(full, *size_ - offset) : read_on(buffer, full, is_last);
-    Chunk chunk{as_text({buffer, length}), number_++, offset, is_last ? step_ : length - overlap_,
-                is_last};
+    Chunk chunk{as_text({buffer, length}), number_++, offset,
+                is_last ? step_ : length - overlap_of(length), is_last};
     offset_ += chunk.step;
     if (is_last) ended_ = true;
     lock.unlock();  // Threads read an ordinary file side by side.
@@ -70,9 +70,9 @@ class ChunkSource {
   void end() { ended_ = true; }
 
  private:
-  bool ends_early(size_t length) const {
-    return is_prompt_ && length > overlap_ && file_.is_stalled();
-  }
+  bool ends_early() const { return is_prompt_ && file_.is_stalled(); }
+  // All of a slow pipe's first chunks may be overlap.
+  size_t overlap_of(size_t length) const { return std::min(overlap_, length); }
 
   // Reads a pipe or a filter, which only one thread can do at a time.
   size_t read_on(char *buffer, size_t full, bool &is_last) {
@@ -81,8 +81,8 @@ class ChunkSource {
       const size_t got = file_.read_some(buffer + length, full - length);
       length += got;
       is_last = got == 0;
-    } while (!is_last && length < full && !ends_early(length));
-    if (!is_last) pending_.assign(buffer + length - overlap_, overlap_);
+    } while (!is_last && length < full && !ends_early());
+    if (!is_last) pending_.assign(buffer + length - overlap_of(length), overlap_of(length));
     return length;
   }
 

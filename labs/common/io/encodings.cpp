@@ -88,7 +88,7 @@ bool has_utf16_mark(InputFile &file) {
 InputFile without_byte_order_mark(InputFile file) {
   using namespace std::string_view_literals;
   if (file.starts_with("\xff\xfe\0\0"sv) || file.starts_with("\0\0\xfe\xff"sv))
-    throw BadInput(file.name(), ": is UTF-32 text; give --encoding UTF-32");
+    throw BadInput(file.name(), ": is UTF-32 text; save it as UTF-8, or give --encoding UTF-32");
   if (file.starts_with("\xef\xbb\xbf")) {
     file.read(3);
   } else if (has_utf16_mark(file)) {

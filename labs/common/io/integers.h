@@ -13,14 +13,15 @@
 namespace cudalabs {
 
 struct IntegerRange {
-  int64_t low, high;    // Both included, and within 32 bits.
+  int64_t low, high;    // Both included.
   std::string meaning;  // Completes "7 is out of range ...".
 
   template <class T>
   bool contains(T value) const {
     if constexpr (std::floating_point<T>) {
       const double exact = value;
-      return exact >= static_cast<double>(low) && exact <= static_cast<double>(high) &&
+      // As a double, 2^63 - 1 is 2^63 already.
+      return exact >= static_cast<double>(low) && exact < static_cast<double>(high) + 1 &&
              exact == std::trunc(exact);
     } else {
       return std::cmp_greater_equal(value, low) && std::cmp_less_equal(value, high);

@@ -1,11 +1,10 @@
 #include "common/io/line_buffer.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "common/errors.h"
+#include "common/huge_pages.h"
 #include "common/io/encodings.h"
 
 namespace cudalabs {
@@ -29,17 +28,10 @@ InputFile as_utf8(InputFile file) {
   return without_byte_order_mark(std::move(file));
 }
 
-// Only a hint. Without it, a page fault for each 4 KiB takes longer than parsing them.
-void prefer_huge_pages(std::string &text) {
-  constexpr size_t huge_page = 2 << 20;
-  const size_t skipped = -reinterpret_cast<uintptr_t>(text.data()) % huge_page;
-  if (text.capacity() > skipped)
-    madvise(text.data() + skipped, text.capacity() - skipped, MADV_HUGEPAGE);
-}
-
 }  // namespace
 
-LineBuffer::LineBuffer(InputFile file) : file_(as_utf8(std::move(file))) {}
+LineBuffer::LineBuffer(InputFile file, const char *advice_if_binary)
+    : file_(as_utf8(std::move(file))), advice_if_binary_(advice_if_binary) {}
 
 bool LineBuffer::extend() {
   text_.erase(0, begin_);
@@ -52,8 +44,7 @@ bool LineBuffer::extend() {
       if (!text_.ends_with('\n')) text_ += '\n';
     }
     if (text_.find('\0', fresh) != std::string::npos) {
-      throw BadInput(
-          name(), ": is binary data, not text or a known format; for bare numbers, give --dtype");
+      throw BadInput(name(), ": is binary data, not text or a known format; ", advice_if_binary_);
     }
     if (text_.find('\r', fresh) != std::string::npos) {
       for (size_t i = fresh; i + 1 < text_.size(); ++i) {  // Old Macs end a line with \r alone.

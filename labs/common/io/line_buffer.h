@@ -7,7 +7,8 @@ namespace cudalabs {
 
 class LineBuffer {
  public:
-  explicit LineBuffer(InputFile file);
+  explicit LineBuffer(InputFile file,
+                      const char *advice_if_binary = "for bare numbers, give --dtype");
 
   const std::string &name() const { return file_.name(); }
 
@@ -23,6 +24,7 @@ class LineBuffer {
   bool read_more();
 
   InputFile file_;
+  const char *advice_if_binary_;
   std::string text_;
   size_t begin_ = 0;
   size_t end_ = 0;

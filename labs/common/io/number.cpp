@@ -118,6 +118,16 @@ Parsed parse_number(std::string_view text, long double &value) {
   return as_real == Parsed::ok && is_lost ? Parsed::too_precise : as_real;
 }
 
+std::optional<long double> long_integer(std::string_view text, double rounded) {
+  if (std::fabs(rounded) < least_long_integer) return std::nullopt;
+  std::string_view digits = text;
+  take_sign(digits);
+  long double exact = 0;
+  const bool is_one =
+      std::ranges::all_of(digits, is_digit) && parse_number(text, exact) == Parsed::ok;
+  return is_one ? std::optional(exact) : std::nullopt;
+}
+
 bool may_group_thousands(std::string_view text, char mark) {
   take_sign(text);
   const std::string_view head = take_digits(text);

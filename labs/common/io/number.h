@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,11 @@ Parsed parse_number(std::string_view text, double &value);
 // An integer of up to 64 bits, signed or not, stays exact, and any other number is a double. One
 // that a double would make equal to another integer is too large, or too precise.
 Parsed parse_number(std::string_view text, long double &value);
+
+// From here on, a double does not hold every integer.
+constexpr double least_long_integer = 0x1p53;
+// The exact value of `text`, which was read as `rounded`, if it is such an integer in plain digits.
+std::optional<long double> long_integer(std::string_view text, double rounded);
 
 inline bool is_number(std::string_view text) {
   double ignored = 0;

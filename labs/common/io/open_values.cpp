@@ -47,6 +47,7 @@ class TableValues : public ValueReader {
     return values.empty() ? std::nullopt : std::optional<Batch>(values);
   }
   std::span<const size_t> gaps() const override { return table_.gaps(); }
+  std::span<const LongInteger> long_integers() const override { return table_.long_integers(); }
   std::string place(size_t index) const override { return table_.place(index); }
   Shape shape() const override { return table_.shape(); }
   bool is_text() const override { return true; }

@@ -26,11 +26,17 @@ class Output {
     return *this;
   }
 
-  Output &operator<<(char letter) { return *this << std::string_view(&letter, 1); }
+  Output &operator<<(char letter) {
+    buffer_ += letter;
+    if (buffer_.size() >= flush_bytes) flush();
+    return *this;
+  }
 
-  template <std::integral Integer>
-  Output &operator<<(Integer value) {
-    char digits[24];
+  // In the fewest digits that read back as it.
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  Output &operator<<(Number value) {
+    char digits[32];
     return *this << std::string_view(digits, std::to_chars(digits, std::end(digits), value).ptr);
   }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/io/missing.h"
+#include "common/io/number.h"
 #include "common/io/plain_number.h"
 
 namespace cudalabs {
@@ -18,10 +19,12 @@ template <class Value>
 class PlainLines {
  public:
   // With no `picked` columns, every cell is a value.
-  PlainLines(char delimiter, const std::vector<size_t> &picked, const MissingMarks &missing)
+  PlainLines(char delimiter, const std::vector<size_t> &picked, const MissingMarks &missing,
+             bool stops_at_long_integers)
       : delimiter_(delimiter),
         picks_(picked.size()),
         missing_(missing),
+        stops_at_long_integers_(stops_at_long_integers),
         usable_(!missing.has_numbers()) {
     for (size_t i = 0; i < picked.size(); ++i) {
       if (picked[i] >= max_columns || place_of_[picked[i]] != 0) usable_ = false;
@@ -94,7 +97,8 @@ class PlainLines {
       const bool is_plain = !value.empty() && trim(value).size() == value.size();
       return is_plain && !missing_.has(value) ? stop : nullptr;
     } else {
-      return scan_plain(at, end, value, mark);
+      const char *stop = scan_plain(at, end, value, mark);
+      return stops_at_long_integers_ && std::fabs(value) >= least_long_integer ? nullptr : stop;
     }
   }
 
@@ -134,7 +138,7 @@ class PlainLines {
   char delimiter_;
   size_t picks_;
   const MissingMarks &missing_;
-  bool usable_;
+  bool stops_at_long_integers_, usable_;
   size_t last_picked_ = 0;
   std::array<uint16_t, max_columns> place_of_{};  // 1 + the column's place among the picks, or 0.
   std::array<bool, 256> ends_text_{};

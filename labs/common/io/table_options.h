@@ -20,6 +20,7 @@ struct TableOptions {
   const char *fraction_advice = "";  // Follows the message about a number that is not an integer.
   bool is_matrix = false;            // Every row is as long as the first, and no value is missing.
   bool is_paired = false;            // With another file, so a missing value keeps its place.
+  bool keeps_long_integers = false;  // Among doubles, their exact values are listed apart.
 };
 
 }  // namespace cudalabs

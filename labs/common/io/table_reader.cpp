@@ -21,7 +21,8 @@ TableReader<Value>::TableReader(LineBuffer buffer, TableLayout layout, TableOpti
     : buffer_(std::move(buffer)),
       layout_(std::move(layout)),
       options_(std::move(options)),
-      plain_(layout_.dialect.delimiter, layout_.picked, options_.missing),
+      plain_(layout_.dialect.delimiter, layout_.picked, options_.missing,
+             options_.keeps_long_integers),
       batch_line_(layout_.first_line),
       row_length_(layout_.picked.empty() && layout_.width > 1 ? layout_.width : 0) {}
 
@@ -31,13 +32,16 @@ std::span<const Value> TableReader<Value>::next() {
     values_before_batch_ = line_count_ == 0 ? values_before_batch_ + value_count_ : 0;
     value_count_ = 0;
     gaps_.clear();
+    long_integers_.clear();
     unescaped_.clear();
     batch_line_ += std::exchange(line_count_, 0);
     if (read_start_of_long_line()) return {values_.data(), value_count_};
     std::string_view lines = buffer_.lines();
-    // A value takes at least two bytes, but a gap only one, and a column may be picked twice.
-    const size_t least_bytes = layout_.picked.size() > 1 || options_.is_paired ? 1 : 2;
-    values_.resize(std::max(values_.size(), lines.size() / least_bytes + 2));
+    // A value takes at least two bytes, but a gap only one. Of picked columns, a whole row takes
+    // two.
+    const size_t most_in_two_bytes =
+        std::max<size_t>(layout_.picked.size(), options_.is_paired ? 2 : 1);
+    values_.resize(std::max(values_.size(), (lines.size() / 2 + 2) * most_in_two_bytes));
     const size_t most_lines =
         lines.size() > (1 << 20) ? std::ranges::count(lines, '\n') : lines.size();
     line_ends_.resize(std::max(line_ends_.size(), most_lines));
@@ -231,7 +235,9 @@ bool TableReader<Value>::skip_if_missing(size_t column) {
 
 template <class Value>
 void TableReader<Value>::keep_gap() {
-  if (options_.is_paired) gaps_.push_back(value_count_++);
+  if (!options_.is_paired) return;
+  gaps_.push_back(value_count_);
+  value_count_ += std::max<size_t>(layout_.picked.size(), 1);
 }
 
 template <class Value>
@@ -288,6 +294,8 @@ Value TableReader<Value>::parse(const Cell &cell, size_t column) {
     throw error(concat("is not an integer", options_.fraction_advice));
   if (parsed == Parsed::too_large) throw error("is out of range");
   if (parsed == Parsed::too_precise) throw error("has more digits than a double");
+  if (const auto exact = options_.keeps_long_integers ? long_integer(text, value) : std::nullopt)
+    long_integers_.push_back({value_count_, *exact});
   return value;
 }
 

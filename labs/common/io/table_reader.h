@@ -7,6 +7,7 @@
 #include "common/io/plain_lines.h"
 #include "common/io/shape.h"
 #include "common/io/table_layout.h"
+#include "common/io/value_reader.h"
 
 namespace cudalabs {
 
@@ -21,8 +22,10 @@ class TableReader {
 
   // Valid until the next call. Empty at the end.
   std::span<const Value> next();
-  // Of a paired file: the indexes in that batch which only keep the place of a missing value.
+  // Of a paired file: the indexes in that batch which only keep the place of a missing value. With
+  // several columns picked, that of the row's first.
   std::span<const size_t> gaps() const { return gaps_; }
+  std::span<const LongInteger> long_integers() const { return long_integers_; }
 
   std::string place(size_t index) const;
   Shape shape() const { return {{rows_, row_length_}}; }
@@ -61,6 +64,7 @@ class TableReader {
   size_t batch_line_;               // The number of its first line.
   size_t values_before_batch_ = 0;  // On that line, if it is read in pieces.
   std::vector<size_t> gaps_;
+  std::vector<LongInteger> long_integers_;
   std::deque<std::string> unescaped_;  // Its words that are not in the buffer as they stand.
 
   size_t rows_ = 0;

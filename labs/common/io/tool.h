@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/cli/choice.h"
+#include "common/include/cudalabs/status.h"
 #include "common/io/text.h"
 
 namespace cudalabs {
@@ -21,6 +22,13 @@ inline std::vector<Option> tool_options(std::vector<Option> own,
 inline const Variant &variant_for_files(const Variants &variants, const Options &options) {
   const Variant *variant = requested_variant(variants, options);
   return variant != nullptr ? *variant : find_named(variants, "cpu", "variant");
+}
+
+// Throws what a function for host data has reported.
+inline void require_done(const Status &status) {
+  if (status.code == Status::bad_argument) throw BadInput(status.message);
+  if (status.code == Status::no_gpu) throw NoGpu(status.message);
+  if (!status.ok()) throw SystemError(status.message);
 }
 
 // For --verify.

@@ -18,6 +18,12 @@ using SpanOfAny = std::variant<std::span<const Types>...>;
 using Batch = SpanOfAny<uint8_t, int8_t, uint16_t, int16_t, uint32_t, int32_t, uint64_t, int64_t,
                         float, double>;
 
+// An integer in text that a double would round, and its index in a batch.
+struct LongInteger {
+  size_t index;
+  long double value;
+};
+
 struct Image;
 
 // Whatever is wrong with the file throws BadInput, with its name and the place.
@@ -30,6 +36,9 @@ class ValueReader {
 
   // The indexes in that batch which only keep the place of a missing value, in ascending order.
   virtual std::span<const size_t> gaps() const { return {}; }
+
+  // Those of that batch, in ascending order, if the reader was asked to keep them.
+  virtual std::span<const LongInteger> long_integers() const { return {}; }
 
   // Where value number `index` of the latest batch stands, as in "data.csv: line 7, column 2".
   virtual std::string place(size_t index) const = 0;

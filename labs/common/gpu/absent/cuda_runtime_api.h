@@ -47,5 +47,5 @@ constexpr auto cudaGetLastError = cuda_absent, cudaGetDevice = cuda_absent,
                cudaEventDestroy = cuda_absent, cudaEventRecord = cuda_absent,
                cudaEventSynchronize = cuda_absent, cudaEventElapsedTime = cuda_absent,
                cudaLaunchHostFunc = cuda_absent, cudaMemGetInfo = cuda_absent,
-               cudaMemcpy2DAsync = cuda_absent;
+               cudaMemcpy2DAsync = cuda_absent, cudaSetDevice = cuda_absent;
 #endif

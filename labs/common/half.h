@@ -1,0 +1,20 @@
+// IEEE's half precision, for host and device code alike.
+#pragma once
+
+#include <cstdint>
+
+namespace cudalabs {
+
+struct Half {
+  uint16_t bits;
+
+  // Moved into a float's places, the magnitude is 2^112 too small, subnormal or not.
+  constexpr operator float() const {
+    const uint32_t magnitude = (bits & 0x7fff) << 13, sign = uint32_t{bits} >> 15 << 31;
+    const float scaled = __builtin_bit_cast(float, magnitude) * 0x1p112F;
+    const uint32_t unless_finite = scaled >= 0x1p16F ? 0x7f800000 : 0;
+    return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, scaled) | unless_finite | sign);
+  }
+};
+
+}  // namespace cudalabs

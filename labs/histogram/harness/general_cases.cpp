@@ -48,7 +48,8 @@ GeneralSpec random_spec(Random &random) {
   if (is_2d) spec.binning.rows = axis(10);
   if (!spec.paired) spec.binning.row_shift = std::bit_width(spec.binning.columns.bins);
   spec.width = 1 + random.size(17);
-  spec.height = 1 + random.below(1 + 200'000 / spec.width);
+  const bool may_be_partitioned = spec.binning.bins() > 50'000 && random.below(4) != 0;
+  spec.height = 1 + random.below(1 + (may_be_partitioned ? 2'000'000 : 200'000) / spec.width);
   spec.padding = random.below(2) * random.below(40);
   spec.saturating = random.below(2) == 0;
   spec.accumulate = random.below(2) == 0;
@@ -89,6 +90,8 @@ std::vector<Case> general_cases() {
                 .misalignment = {0, 1}})},
       {"few-samples", quick,
        awkward({.binning = line(200'000), .width = 333, .height = 7, .padding = 2})},
+      {"partitioned", quick,
+       awkward({.binning = line(200'000), .width = 999, .height = 800, .padding = 6})},
       {"accumulating", quick,
        awkward({.type = u16, .binning = line(60'000), .width = 90'001, .accumulate = true})},
       {"stops-early", quick,

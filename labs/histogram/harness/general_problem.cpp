@@ -6,6 +6,7 @@
 #include "common/gpu/cuda_only.h"
 #include "common/harness/machine.h"
 #include "common/harness/seeded_blocks.h"
+#include "common/huge_pages.h"
 #include "histogram/harness/cub_peer.h"
 #include "histogram/library/even_bins.h"
 #include "histogram/library/ref_histogram.h"
@@ -81,15 +82,6 @@ Variants variants_with_peers(const GeneralSpec &spec) {
   return variants;
 }
 
-template <class Count>
-Fault compare_counts(Bytes output, Bytes gold) {
-  const auto bins = [](Bytes of) { return view_as<Count>(of.subspan(sizeof(Rejected))); };
-  const auto rejects = [](Bytes of) { return view_as<uint64_t>(of.first(sizeof(Rejected))); };
-  const Fault fault = first_difference("bin", bins(output), bins(gold));
-  return fault ? fault
-               : first_difference("the count of rejects of kind", rejects(output), rejects(gold));
-}
-
 }  // namespace
 
 Problem general_problem(const GeneralSpec &spec, const DrawSample &draw, Random &random) {
@@ -105,7 +97,7 @@ Problem general_problem(const GeneralSpec &spec, const DrawSample &draw, Random 
   Call on_host{problem.operands.sizes};
   for (int side = 0; side < (spec.paired ? 2 : 1); ++side) {
     std::vector<std::byte> &array = data->arrays[side];
-    array.resize(extent * word);
+    array = large_buffer<std::vector<std::byte>>(extent * word);
     for_each_seeded_block(extent, random, [&](size_t begin, size_t end, Random &block_random) {
       for (size_t i = begin; i < end; ++i)
         store(array.data(), spec.type, i, draw(block_random, i, side));
@@ -118,14 +110,11 @@ Problem general_problem(const GeneralSpec &spec, const DrawSample &draw, Random 
   data->gold.resize(form.output_bytes(), std::byte{poison});
   run_reference(form.samples_of(on_host), spec.binning, form.counts_at(data->gold.data()));
 
-  const auto compare = spec.saturating ? compare_counts<uint8_t> : compare_counts<uint64_t>;
+  const auto compare = spec.saturating ? compare_totals<uint8_t> : compare_totals<uint64_t>;
   problem.find_fault = [=](Bytes output) { return compare(output, data->gold); };
   problem.adds_to_output = spec.accumulate;
   problem.with_other_data = std::bind_front(awkward_problem, spec);
-  problem.variant_for = [table = variants_with_peers(spec)](const Variant &chosen) {
-    const auto namesake = std::ranges::find(table, chosen.name, &Variant::name);
-    return namesake != table.end() ? &*namesake : nullptr;
-  };
+  problem.variant_for = namesakes_in(variants_with_peers(spec));
   return problem;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/harness/lab.h"
-#include "histogram/tool/general_variants.h"
+#include "histogram/harness/general_variants.h"
 
 namespace cudalabs::histogram {
 
@@ -27,6 +27,24 @@ Problem general_problem(const GeneralSpec &spec, const DrawSample &draw, Random 
 
 inline Maker sampled(const GeneralSpec &spec, const DrawSample &draw) {
   return [=](Random &random) { return general_problem(spec, draw, random); };
+}
+
+// For a problem with a table of variants of its own.
+inline auto namesakes_in(const Variants &table) {
+  return [table](const Variant &chosen) {
+    const auto namesake = std::ranges::find(table, chosen.name, &Variant::name);
+    return namesake != table.end() ? &*namesake : nullptr;
+  };
+}
+
+// The output is a Rejected, and then the bins.
+template <class Total>
+Fault compare_totals(Bytes output, Bytes gold) {
+  const auto bins = [](Bytes of) { return view_as<Total>(of.subspan(sizeof(Rejected))); };
+  const auto rejects = [](Bytes of) { return view_as<uint64_t>(of.first(sizeof(Rejected))); };
+  const Fault fault = first_difference("bin", bins(output), bins(gold));
+  return fault ? fault
+               : first_difference("the count of rejects of kind", rejects(output), rejects(gold));
 }
 
 inline Binning line(uint32_t bins, bool all_valid = false) {

@@ -1,5 +1,6 @@
 // Every way to compute the lab's histogram. To try a kernel of your own, add a line to the table.
 #include "common/harness/variant_table.h"
+#include "histogram/harness/array_problem.h"
 #include "histogram/harness/cub_peer.h"
 #include "histogram/harness/general_problem.h"
 #include "histogram/harness/lab.h"
@@ -66,6 +67,7 @@ Lab lab() {
                {"cpu", "wide-loads", "one-launch", "tile-queue", "opt", "cub", "read"});
   add_to_bench(whole, {"all-saturate-1g"}, {"cpu", "opt", "read"});
   std::ranges::move(general_cases(), std::back_inserter(whole.cases));
+  std::ranges::move(array_cases(), std::back_inserter(whole.cases));
   whole.tool = tool();
   return whole;
 }

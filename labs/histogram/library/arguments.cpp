@@ -1,10 +1,11 @@
-#include "common/include/cudalabs/general_histogram.h"
+// What is wrong with the arguments of a histogram, if anything.
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "common/arguments.h"
+#include "histogram/library/number_types.h"
 #include "histogram/library/ranged_integers.h"
 
 namespace cudalabs::histogram {
@@ -29,11 +30,44 @@ const char *find_flaw(const Axis &axis, bool float_edges) {
                                          : find_flaw_at_precision<double>(axis);
 }
 
+bool is_array(const Numbers &numbers, size_t size) {
+  return numbers.type >= NumberType::u8 && numbers.type <= NumberType::f64 &&
+         with_numbers(numbers, [&](const auto *first) { return is_valid_array(first, size); });
+}
+
+const char *find_flaw(const Dimension &dimension, const Arrays &arrays) {
+  if (!is_array(dimension.samples, arrays.size))
+    return "the samples are null, misaligned, of no NumberType or over 500 GiB";
+  switch (dimension.spacing) {
+    case Spacing::ids:
+      return is_integer(dimension.samples.type) ? nullptr : "real samples need a range or edges";
+    case Spacing::even:
+      return find_flaw(dimension.axis, has_float_edges(dimension, arrays.rows.has_value()));
+    case Spacing::edges:
+      if (is_array(dimension.edges, dimension.axis.bins + 1)) return nullptr;
+      return "the edges are null, misaligned or of no NumberType";
+  }
+  return "the spacing is not a Spacing";
+}
+
+constexpr const char *bad_number_of_bins = "there must be 1 to 2^24 bins in all";
+
 }  // namespace
 
+const char *find_array_flaw(const Arrays &arrays, const Totals &totals) {
+  if (arrays.bins() == 0 || arrays.bins() > max_bins) return bad_number_of_bins;
+  const bool counts = totals.counts != nullptr, sums_integers = totals.integer_sums != nullptr;
+  if (counts + sums_integers + (totals.real_sums != nullptr) != 1) return "give one kind of totals";
+  if (counts == arrays.weights.has_value()) return "weights need sums, and sums need weights";
+  if (!counts && !is_array(*arrays.weights, arrays.size))
+    return "the weights are null, misaligned, of no NumberType or over 500 GiB";
+  if (sums_integers && !is_integer(arrays.weights->type)) return "real weights need real sums";
+  const char *flaw = find_flaw(arrays.columns, arrays);
+  return flaw == nullptr && arrays.rows ? find_flaw(*arrays.rows, arrays) : flaw;
+}
+
 const char *find_flaw(const Samples &samples, const Binning &binning, const Counts &counts) {
-  if (binning.bins() == 0 || binning.bins() > max_bins)
-    return "there must be 1 to 2^24 bins in all";
+  if (binning.bins() == 0 || binning.bins() > max_bins) return bad_number_of_bins;
   if ((counts.exact == nullptr) == (counts.saturating == nullptr)) return "give one kind of counts";
   if (samples.height == 0 || samples.width == 0) return nullptr;
 
@@ -54,7 +88,7 @@ const char *find_flaw(const Samples &samples, const Binning &binning, const Coun
     return "packed IDs are uint32_t, with room for the column below row_shift";
   }
   if (are_ranged_integers(samples, binning))
-    return "integer samples are IDs here; for a range, convert them to float or double";
+    return "integer samples are IDs here; for a range, use gpu_array_histogram";
   if (!is_real(samples.type)) return nullptr;
   const char *flaw = find_flaw(binning.columns, !is_joint && samples.type == SampleType::f32);
   return flaw == nullptr && is_joint ? find_flaw(binning.rows, false) : flaw;

@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "common/cpu/parts.h"
 #include "common/cpu/simd.h"
 #include "histogram/library/binners.h"
 #include "histogram/library/rounds.h"
@@ -74,27 +75,29 @@ void for_each_slot(Binner binner, SampleRows samples, size_t begin, size_t end, 
 template <class Binner>
 void count_round(const Binner &binner, const Samples &round, size_t bins, const Counts &counts) {
   const size_t slots = bins + reject_slots;
-  const size_t threads =
-      std::min<size_t>({round.size() / std::max(samples_worth_a_thread, 2 * slots),
-                        table_budget_bytes / (slots * sizeof(uint32_t)),
-                        static_cast<size_t>(omp_get_max_threads())});
-  if (threads <= 1) {
+  const size_t threads = threads_worth_tables(round.size(), slots, sizeof(uint32_t));
+  if (threads == 1) {
     for_each_slot(binner, rows_of(round), 0, round.size(),
                   [=](size_t slot) { add_to(counts, bins, slot, 1); });
     return;
   }
-#pragma omp parallel for num_threads(threads)
-  for (size_t part = 0; part < threads; ++part) {
+  on_threads(threads, [&](size_t part) {
     std::vector<uint32_t> table(slots);
     for_each_slot(binner, rows_of(round), round.size() * part / threads,
                   round.size() * (part + 1) / threads,
                   [counters = table.data()](size_t slot) { ++counters[slot]; });
 #pragma omp critical
     for (size_t slot = 0; slot < slots; ++slot) add_to(counts, bins, slot, table[slot]);
-  }
+  });
 }
 
 }  // namespace
+
+size_t threads_worth_tables(size_t samples, size_t slots, size_t counter_bytes) {
+  const size_t worthwhile = std::min(samples / std::max(samples_worth_a_thread, 2 * slots),
+                                     table_budget_bytes / (slots * counter_bytes));
+  return std::clamp<size_t>(worthwhile, 1, omp_get_max_threads());
+}
 
 bool cpu_histogram(const Samples &samples, const Binning &binning, const Counts &counts) {
   if (find_flaw(samples, binning, counts) != nullptr) return false;

@@ -61,7 +61,7 @@ __global__ void flush_tally(Tally tally, Flush flush, Header *header, unsigned r
 
 cudaError_t count_round(const Samples &round, const Binning &binning, const Tally &tally,
                         Header *header, const Flush &flush, cudaStream_t stream) {
-  const bool is_direct = round.size() == 0 || are_few(round.size(), tally.bins);
+  const bool is_direct = round.size() == 0 || are_few(round.size(), tally.slots());
   if (is_direct && !fits_shared_table(tally.slots()))
     RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.slots() * sizeof(uint32_t), stream));
   if (round.size() == 0) return cudaSuccess;

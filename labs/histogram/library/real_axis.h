@@ -46,6 +46,7 @@ class RealAxis {
   }
 
   HOST_DEVICE uint32_t bins() const { return bins_; }
+  HOST_DEVICE double edge(uint32_t index) const { return exact_.edge(index); }
 
   // The bin, or `unsure`. This has no branch, so a CPU does many at once.
   HOST_DEVICE uint32_t guess(Real value) const {
@@ -60,9 +61,9 @@ class RealAxis {
       return std::min<uint32_t>(whole, bins());
     if (value != value) return bins_ + 1;  // NOLINT(misc-redundant-expression)
     if (table_size() == 0) return exact_bin(exact_, bins_, value);
-    const uint32_t edge = std::min<uint32_t>(std::max(whole, 0), bins());
-    const bool is_lower = starts_ != nullptr ? value < starts_[edge] : is_below(value, edge);
-    return std::min(is_lower ? edge - 1 : edge, bins());
+    const uint32_t near = std::min<uint32_t>(std::max(whole, 0), bins());
+    const bool is_lower = starts_ != nullptr ? value < starts_[near] : is_below(value, near);
+    return std::min(is_lower ? near - 1 : near, bins());
   }
 
   // With a table of the least Real in each bin, and the least past the last, `bin` needs no double.
@@ -71,7 +72,7 @@ class RealAxis {
   // Each of `threads` fills its part.
   HOST_DEVICE void make_table(Real *starts, unsigned thread, unsigned threads) {
     for (uint32_t i = thread; i < table_size(); i += threads) {
-      const auto nearest = static_cast<Real>(exact_.edge(i));
+      const auto nearest = static_cast<Real>(edge(i));
       starts[i] = is_below(nearest, i) ? std::nextafter(nearest, Limits::infinity()) : nearest;
     }
     if (table_size() != 0) starts_ = starts;
@@ -96,8 +97,8 @@ class RealAxis {
   }
 
   // The last bin holds its upper edge too.
-  HOST_DEVICE bool is_below(Real value, uint32_t edge) const {
-    return edge < bins_ ? value < exact_.edge(edge) : value <= exact_.edge(edge);
+  HOST_DEVICE bool is_below(Real value, uint32_t index) const {
+    return index < bins_ ? value < edge(index) : value <= edge(index);
   }
 
   // For bins that are barely wider than a rounding. It is out of line, since it is long and rare.

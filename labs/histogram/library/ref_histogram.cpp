@@ -21,15 +21,11 @@ std::vector<double> linspace(Real low, Real high, uint32_t bins) {
   return edges;
 }
 
-class Scale {
+class RefAxis {
  public:
-  Scale(const Axis &axis, const Samples &samples) : bins_(axis.bins) {
+  RefAxis(const Axis &axis, const Samples &samples) : bins_(axis.bins) {
     if (!is_real(samples.type)) return;
-    edges_ = axis.float_range ? linspace<float>(axis.low, axis.high, axis.bins)
-                              : linspace(axis.low, axis.high, axis.bins);
-    if (samples.type != SampleType::f32 || samples.paired != nullptr) return;
-    const std::vector<float> narrow(edges_.begin(), edges_.end());
-    edges_.assign(narrow.begin(), narrow.end());
+    edges_ = ref_even_edges(axis, samples.type == SampleType::f32 && samples.paired == nullptr);
   }
 
   std::optional<size_t> bin(double value) const {
@@ -45,6 +41,14 @@ class Scale {
 
 }  // namespace
 
+std::vector<double> ref_even_edges(const Axis &axis, bool round_to_float) {
+  std::vector<double> edges = axis.float_range ? linspace<float>(axis.low, axis.high, axis.bins)
+                                               : linspace(axis.low, axis.high, axis.bins);
+  if (!round_to_float) return edges;
+  const std::vector<float> narrow(edges.begin(), edges.end());
+  return {narrow.begin(), narrow.end()};
+}
+
 void ref_histogram(const Samples &samples, const Binning &binning, const Counts &counts) {
   Rejected unwanted{};
   Rejected &rejected = counts.rejected != nullptr ? *counts.rejected : unwanted;
@@ -53,8 +57,8 @@ void ref_histogram(const Samples &samples, const Binning &binning, const Counts 
     if (counts.exact != nullptr) std::fill_n(counts.exact, binning.bins(), 0);
     if (counts.saturating != nullptr) std::fill_n(counts.saturating, binning.bins(), 0);
   }
-  const Scale rows(binning.rows, samples);
-  const Scale columns(binning.columns, samples);
+  const RefAxis rows(binning.rows, samples);
+  const RefAxis columns(binning.columns, samples);
 
   for (size_t i = 0; i < samples.size(); ++i) {
     const size_t index =

@@ -1,5 +1,7 @@
 // In a build without nvcc, these take the place of the entry points.
-#include "common/include/cudalabs/general_histogram.h"
+#include "common/include/cudalabs/array_histogram.h"
+#include "histogram/library/even_edges.h"
+#include "histogram/library/extremes.h"
 #include "opt_2dhisto.h"
 
 #ifdef CUDA_IS_ABSENT
@@ -17,5 +19,13 @@ cudaError_t gpu_histogram(const Samples &, const Binning &, const Counts &, void
                           cudaStream_t) {
   return cudaErrorNoDevice;
 }
+size_t gpu_array_histogram_workspace_bytes(const Arrays &) { return 0; }
+cudaError_t gpu_array_histogram(const Arrays &, const Totals &, void *, size_t, cudaStream_t) {
+  return cudaErrorNoDevice;
+}
+cudaError_t gpu_extremes(Numbers, size_t, void *, void *, cudaStream_t) {
+  return cudaErrorNoDevice;
+}
+cudaError_t EvenEdges::write_on_gpu(cudaStream_t) const { return cudaErrorNoDevice; }  // NOLINT
 }  // namespace cudalabs::histogram
 #endif

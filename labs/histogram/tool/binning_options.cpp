@@ -1,14 +1,13 @@
 #include "histogram/tool/binning_options.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
 
 #include "common/cli/sides.h"
 #include "common/io/image.h"
 #include "common/io/text.h"
-#include "histogram/library/even_bins.h"
+#include "histogram/library/rising_edges.h"
+#include "histogram/tool/automatic_range.h"
+#include "histogram/tool/given_edges.h"
 
 namespace cudalabs::histogram {
 namespace {
@@ -29,112 +28,110 @@ std::array<size_t, 2> choose_sides(const Options &options, const SampleSource &s
   return {sides.size() == 2 || source.is_paired() ? sides[0] : 1, sides.back()};
 }
 
-void parse_range(const std::string &text, Axis &axis) {
+// One serves both dimensions.
+template <class T>
+std::vector<T> one_for_each(size_t dimensions, std::vector<T> given, const char *option,
+                            const char *what) {
+  if (given.size() > dimensions) {
+    throw BadInput(option, " gives ", given.size(), " ", what, " for ",
+                   count_of(dimensions, "dimension"));
+  }
+  if (given.size() < dimensions) given.push_back(given[0]);
+  return given;
+}
+
+void parse_range(const std::string &text, Cut &cut) {
   const std::vector<std::string> ends = split(text, ':');
+  Axis &axis = cut.axis;
   if (ends.size() != 2 || parse_number(ends[0], axis.low) != Parsed::ok ||
       parse_number(ends[1], axis.high) != Parsed::ok || !std::isfinite(axis.low) ||
       !std::isfinite(axis.high)) {
     throw BadInput("--range must be LO:HI or auto, not ", in_quotes(text));
   }
   if (axis.low >= axis.high) throw BadInput("--range must run from a lower number to a higher one");
+  if (cut.is_logarithmic && axis.low <= 0)
+    throw BadInput("--spacing log needs a range above 0, not ", in_quotes(text));
 }
 
-// The least and the greatest finite sample.
-struct Extent {
-  double low = INFINITY;
-  double high = -INFINITY;
-  bool is_float = false;
-
-  template <class Real>
-  void add(std::span<const Real> samples) {
-    is_float = std::same_as<Real, float>;
-    for (const double sample : samples) {
-      if (!std::isfinite(sample)) continue;
-      low = std::min(low, sample);
-      high = std::max(high, sample);
-    }
-  }
-
-  // As in NumPy, no samples give 0 to 1, and equal ones get half a unit on each side.
-  void set_range(Axis &axis) const {
-    if (low > high) return;
-    const double margin = low == high ? 0.5 : 0;
-    axis.low = is_float ? nearest_float(low - margin) : low - margin;
-    axis.high = is_float ? nearest_float(high + margin) : high + margin;
-    axis.float_range = is_float;
-  }
-};
-
-std::array<Extent, 2> find_extents(SampleSource &source) {
-  std::array<Extent, 2> extents;
-  for (Samples chunk; (chunk = source.next()).size() > 0;) {
-    for (size_t side = 0; side < (source.is_paired() ? 2U : 1U); ++side) {
-      const void *data = side == 0 ? chunk.values : chunk.paired;
-      if (chunk.type == SampleType::f32) {
-        extents[side].add(std::span(static_cast<const float *>(data), chunk.size()));
-      } else {
-        extents[side].add(std::span(static_cast<const double *>(data), chunk.size()));
-      }
-    }
-  }
-  return extents;
+void space_logarithmically(Cut &cut) {
+  std::vector<double> edges = logarithmic_edges(cut.axis.bins, cut.axis.low, cut.axis.high);
+  if (first_not_rising<double>(edges))
+    throw BadInput("there are too many bins for the range: their edges could not be told apart");
+  cut.spacing = Spacing::edges;
+  cut.edges = std::move(edges);
 }
 
-// The user gave no range, so the message speaks of the values.
-void refuse_if_unusable(const Axis &axis, const Extent &extent, const std::string &label) {
-  const double sample = 0;
-  uint64_t count = 0;
-  const char *flaw = find_flaw({SampleType::f64, &sample, nullptr, 1}, {axis}, {&count});
-  if (flaw == nullptr) return;
-  if (extent.low == extent.high) {
-    throw BadInput(label, ": every value is ", shortest_text(extent.low),
-                   ", which is too large for",
-                   " bins within half a unit of it; give --range LO:HI");
+void cut_ranges(const Options &options, SampleSource &source, const std::vector<Cut *> &cuts) {
+  const auto listed = [&](const char *name, const char *what) {
+    return one_for_each(cuts.size(), split(options.text(name).value_or("linear"), ','),
+                        concat("--", name).c_str(), what);
+  };
+  const auto ranges = listed("range", "ranges"), spacings = listed("spacing", "spacings");
+  for (size_t side = 0; side < cuts.size(); ++side) {
+    if (spacings[side] != "linear" && spacings[side] != "log")
+      throw BadInput("--spacing must be linear or log, not ", in_quotes(spacings[side]));
+    cuts[side]->spacing = Spacing::even;
+    cuts[side]->is_logarithmic = spacings[side] == "log";
+    if (ranges[side] != "auto") parse_range(ranges[side], *cuts[side]);
   }
-  throw BadInput(label, ": the values run from ", shortest_text(extent.low), " to ",
-                 shortest_text(extent.high), ", and ", flaw);
+  const auto extents =
+      has_automatic_range(options) ? find_extents(source) : std::array<Extent, 2>();
+  for (size_t side = 0; side < cuts.size(); ++side) {
+    if (ranges[side] == "auto") set_range(*cuts[side], extents[side]);
+    if (cuts[side]->is_logarithmic) space_logarithmically(*cuts[side]);
+  }
+}
+
+void cut_at_edges(const Options &options, const std::vector<Cut *> &cuts) {
+  auto sets = one_for_each(cuts.size(), given_edges(options), "--edges", "sets of edges");
+  for (size_t side = 0; side < cuts.size(); ++side) {
+    cuts[side]->spacing = Spacing::edges;
+    cuts[side]->axis.bins = size_of(sets[side]) - 1;
+    cuts[side]->edges = std::move(sets[side]);
+  }
+}
+
+void set_labels(Cuts &cuts, const SampleSource &source) {
+  const bool paired = source.is_paired();
+  cuts.rows.label = source.label(0) + (paired ? "" : ": row");
+  cuts.columns.label = paired ? source.label(1) : source.label(0) + (cuts.is_2d ? ": column" : "");
 }
 
 }  // namespace
+
+void check_binning_options(const Options &options) {
+  for (const char *name : {"bins", "range", "spacing"}) {
+    if (has_given_edges(options) && options.has(name))
+      throw BadInput("--", name, " does not go with given edges, which are the bins");
+  }
+  if (options.has("spacing") && !options.has("range")) throw BadInput("--spacing needs --range");
+  if (options.has("show-edges") && !options.has("range") && !has_given_edges(options))
+    throw BadInput("--show-edges needs --range");
+}
 
 bool has_automatic_range(const Options &options) {
   return std::ranges::count(split(options.text("range").value_or(""), ','), "auto") > 0;
 }
 
-Binning choose_binning(const Options &options, SampleSource &source) {
+Cuts choose_cuts(const Options &options, SampleSource &source) {
   const auto [rows, columns] = choose_sides(options, source);
-  if (rows * columns > max_bins) {
-    throw BadInput(rows, " by ", columns, " bins are more than the limit of ", max_bins,
-                   "; give fewer --bins, with a --range");
+  Cuts cuts{{.axis = {static_cast<uint32_t>(rows)}},
+            {.axis = {static_cast<uint32_t>(columns)}},
+            source.is_paired() || rows > 1};
+  set_labels(cuts, source);
+  const std::vector<Cut *> of_samples =
+      source.is_paired() ? std::vector{&cuts.rows, &cuts.columns} : std::vector{&cuts.columns};
+  if (has_given_edges(options)) cut_at_edges(options, of_samples);
+  if (cuts.bins() > max_bins) {
+    throw BadInput(cuts.rows.bins(), " by ", cuts.columns.bins(),
+                   " bins are more than the limit of ", max_bins, "; give fewer ",
+                   has_given_edges(options) ? "edges" : "--bins, with a --range");
   }
-  Binning binning{{static_cast<uint32_t>(columns)},
-                  {static_cast<uint32_t>(rows)},
-                  static_cast<unsigned>(std::bit_width(columns - 1))};
-  if (!options.has("range")) return binning;
-
-  if (rows > 1 && !source.is_paired())
+  if (!options.has("range")) return cuts;
+  if (cuts.is_2d && !source.is_paired())
     throw BadInput("--range in 2D needs two files, two --column or two --channel");
-  const std::vector<Axis *> axes = source.is_paired() ? std::vector{&binning.rows, &binning.columns}
-                                                      : std::vector{&binning.columns};
-  std::vector<std::string> ranges = split(*options.text("range"), ',');
-  if (ranges.size() > axes.size())
-    throw BadInput("--range gives ", ranges.size(), " ranges for ",
-                   count_of(axes.size(), "dimension"));
-  ranges.resize(axes.size(), std::string(ranges[0]));
-
-  for (size_t side = 0; side < axes.size(); ++side) {
-    if (ranges[side] != "auto") parse_range(ranges[side], *axes[side]);
-  }
-  if (!has_automatic_range(options)) return binning;
-  const std::array<Extent, 2> extents = find_extents(source);
-  for (size_t side = 0; side < axes.size(); ++side) {
-    if (ranges[side] != "auto") continue;
-    extents[side].set_range(*axes[side]);
-    refuse_if_unusable(*axes[side], extents[side], source.label(side));
-    print_note(concat(source.label(side), ": the range is ", shortest_text(axes[side]->low), ":",
-                      shortest_text(axes[side]->high)));
-  }
-  return binning;
+  cut_ranges(options, source, of_samples);
+  return cuts;
 }
 
 }  // namespace cudalabs::histogram

@@ -1,13 +1,16 @@
-// Turns --bins and --range into a Binning.
+// Turns --bins, --range, --spacing and the given edges into Cuts.
 #pragma once
 
 #include "histogram/tool/sample_source.h"
 
 namespace cudalabs::histogram {
 
+// Throws BadInput for options that contradict each other.
+void check_binning_options(const Options &options);
+
 bool has_automatic_range(const Options &options);
 
 // An automatic range reads `source` to its end.
-Binning choose_binning(const Options &options, SampleSource &source);
+Cuts choose_cuts(const Options &options, SampleSource &source);
 
 }  // namespace cudalabs::histogram

@@ -4,69 +4,69 @@
 #include <cmath>
 #include <iomanip>
 
-#include "common/arithmetic.h"
 #include "common/errors.h"
 
 namespace cudalabs::histogram {
 
 Picture::Picture(const Result &result, size_t max_rows, size_t max_columns, bool logarithmic)
-    : row_bins_(ceil_div(result.rows.bins, max_rows)),
-      column_bins_(ceil_div(result.columns.bins, max_columns)),
-      rows_(ceil_div(result.rows.bins, row_bins_)),
-      columns_(ceil_div(result.columns.bins, column_bins_)),
+    : rows(result.rows, max_rows),
+      columns(result.columns, max_columns),
+      result_(result),
       logarithmic_(logarithmic),
-      is_clipped_(!result.exact && std::ranges::count(result.counts, UINT8_MAX) > 0),
-      cells_(rows_ * columns_) {
-  for (size_t row = 0; row < result.rows.bins; ++row) {
-    for (size_t column = 0; column < result.columns.bins; ++column) {
-      uint64_t &cell = cells_[row / row_bins_ * columns_ + column / column_bins_];
-      cell += result.at(row, column);
-      greatest_ = std::max(greatest_, cell);
+      is_whole_(is_integer(numbers_of(result.totals).type)) {
+  const auto sum_cell = [&](const auto &totals, size_t row, size_t column) {
+    double sum = 0, bins = 0;
+    for (size_t y = rows.first_bin(row); y < rows.first_bin(row + 1); ++y) {
+      for (size_t x = columns.first_bin(column); x < columns.first_bin(column + 1); ++x, ++bins)
+        sum += totals[y * result.columns.bins() + x];
     }
+    return result.is_density ? sum / bins : sum;
+  };
+  for (size_t row = 0; row < rows.cells(); ++row) {
+    for (size_t i = 0; i < columns.cells(); ++i)
+      cells_.push_back(std::visit([&](auto &all) { return sum_cell(all, row, i); }, result.totals));
   }
+
+  for (const double cell : cells_) {
+    if (!std::isfinite(cell) || !is_drawn(cell)) continue;
+    least_ = std::min(least_, cell);
+    if (cell > 0 && !is_whole_)
+      least_positive_ = greatest_ > 0 ? std::min(least_positive_, cell) : cell;
+    greatest_ = std::max(greatest_, cell);
+  }
+  if (greatest_ == least_) greatest_ = 1;
 }
 
-// The logarithmic scale starts at a half, so that a count of 1 shows.
-double Picture::strength(double count) const {
-  if (count == 0) return 0;
-  return logarithmic_ ? std::log(2 * count) / std::log(2.0 * greatest_) : count / greatest_;
+std::string Picture::text(double value) const {
+  return is_whole_ ? concat(std::fixed, std::setprecision(0), value) : concat(value);
 }
 
-std::vector<double> Picture::count_ticks() const {
-  if (!logarithmic_) return round_ticks(0, greatest_, 1);
-  std::vector<double> ticks;
-  for (uint64_t tick = 1; tick <= greatest_; tick *= 10) ticks.push_back(tick);
+// The logarithmic scale starts at half the least value, so that this one shows too.
+double Picture::strength(double value) const {
+  const double shown = is_drawn(value) ? std::clamp(value, least_, greatest_) : 0;
+  if (!logarithmic_) return fraction(shown, least_, greatest_);
+  const auto height = [&](double of) { return 1 + std::log2(of) - std::log2(least_positive_); };
+  return shown > 0 ? height(shown) / height(greatest_) : 0;
+}
+
+std::vector<Ruler::Tick> Picture::ticks() const {
+  std::vector<double> values = logarithmic_ ? decade_ticks(least_positive_, greatest_)
+                                            : round_ticks(least_, greatest_, is_whole_ ? 1 : 0);
+  if (values.empty()) values = {least_positive_, greatest_};
+  std::vector<Ruler::Tick> ticks;
+  ticks.reserve(values.size());
+  for (const double value : values) {
+    const double step = logarithmic_ ? value : greatest_ / 10 - least_ / 10;
+    ticks.push_back({strength(value), tick_text(value, step)});
+  }
   return ticks;
 }
 
 std::string Picture::legend() const {
-  const size_t bins = row_bins_ * column_bins_;
-  return concat("count", bins > 1 ? concat(" in ", bins, " bins") : "",
-                logarithmic_ ? ", logarithmic" : "",
-                is_clipped_ ? ", bins stop at 255 without --exact" : "");
-}
-
-std::vector<double> round_ticks(double low, double high, double finest) {
-  const double least_step = std::max((high - low) / 7, finest);
-  const double decade = std::pow(10, std::floor(std::log10(least_step)));
-  double step = 10 * decade;
-  for (const double multiple : {5, 2, 1}) {
-    if (multiple * decade >= least_step) step = multiple * decade;
-  }
-  std::vector<double> ticks;
-  for (int i = 0; i < 9; ++i) {
-    const double tick = (std::ceil(low / step - 1e-9) + i) * step;
-    if (tick <= high + step * 1e-9) ticks.push_back(tick);
-  }
-  return ticks;
-}
-
-std::string tick_text(double value, double step) {
-  if (std::fabs(value) < step * 1e-6) return "0";
-  if (value == std::trunc(value) && std::fabs(value) < 1e9)
-    return concat(static_cast<int64_t>(value));
-  const int digits = static_cast<int>(std::log10(std::fabs(value) / step)) + 3;
-  return concat(std::setprecision(std::clamp(digits, 3, 17)), value);
+  const size_t bins = rows.cell_bins() * columns.cell_bins();
+  return concat(bins > 1 && result_.is_density ? "mean " : "", result_.quantity(),
+                bins > 1 ? concat(" in ", bins, " bins") : "", logarithmic_ ? ", logarithmic" : "",
+                result_.saturated_bins() > 0 ? ", bins stop at 255 without --exact" : "");
 }
 
 }  // namespace cudalabs::histogram

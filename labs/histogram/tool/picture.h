@@ -2,6 +2,7 @@
 #pragma once
 
 #include "histogram/tool/result.h"
+#include "histogram/tool/ruler.h"
 
 namespace cudalabs::histogram {
 
@@ -9,34 +10,28 @@ class Picture {
  public:
   Picture(const Result &result, size_t max_rows, size_t max_columns, bool logarithmic);
 
-  size_t rows() const { return rows_; }
-  size_t columns() const { return columns_; }
-  size_t row_bins() const { return row_bins_; }  // In one cell.
-  size_t column_bins() const { return column_bins_; }
+  // Of a density, the mean.
+  double at(size_t row, size_t column) const { return cells_[row * columns.cells() + column]; }
+  double least() const { return least_; }  // At most 0.
+  double greatest() const { return greatest_; }
+  std::string text(double value) const;
 
-  uint64_t at(size_t row, size_t column) const { return cells_[row * columns_ + column]; }
-  uint64_t greatest() const { return greatest_; }
-
-  // From 0 for no count to 1 for the greatest.
-  double strength(double count) const;
-  // Round counts to label, from 0 or 1 up to the greatest.
-  std::vector<double> count_ticks() const;
+  // Zero and NaN are not, nor is anything below zero on a logarithmic scale.
+  bool is_drawn(double value) const { return value > 0 || (value < 0 && !logarithmic_); }
+  // From 0 for the least to 1 for the greatest. What is not drawn has the strength of zero.
+  double strength(double value) const;
+  // Round values to label.
+  std::vector<Ruler::Tick> ticks() const;
   // What a cell's number means, as in "count in 4 bins, logarithmic".
   std::string legend() const;
 
+  Ruler rows, columns;
+
  private:
-  size_t row_bins_, column_bins_;
-  size_t rows_, columns_;
-  bool logarithmic_;
-  bool is_clipped_;
-  std::vector<uint64_t> cells_;
-  uint64_t greatest_ = 1;
+  const Result &result_;
+  bool logarithmic_, is_whole_;
+  std::vector<double> cells_;
+  double least_ = 0, least_positive_ = 1, greatest_ = 0;
 };
-
-// Round values from `low` to `high`, no closer than `finest`.
-std::vector<double> round_ticks(double low, double high, double finest);
-
-// With enough digits to tell it from a value that is `step` away.
-std::string tick_text(double value, double step);
 
 }  // namespace cudalabs::histogram

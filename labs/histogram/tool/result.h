@@ -1,32 +1,26 @@
 // A finished histogram, as the outputs need it.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "histogram/library/even_bins.h"
+#include "histogram/tool/cut.h"
 
 namespace cudalabs::histogram {
 
-struct ResultAxis {
-  size_t bins = 1;
-  std::optional<EvenBins> ranged;  // Otherwise the samples were IDs.
-  std::string label;
-
-  // The value at which a bin starts.
-  double edge(size_t bin) const { return ranged ? ranged->edge(bin) : static_cast<double>(bin); }
-};
-
-struct Result {
-  ResultAxis rows, columns;
-  bool is_2d = false;
+struct Result : Cuts {
   bool exact = false;
+  bool is_weighted = false;
+  bool is_density = false;
   bool shows_edges = false;
-  std::vector<uint64_t> counts;
+  NumberArray totals = {};
   Rejected rejected{};
 
-  uint64_t at(size_t row, size_t column) const { return counts[row * columns.bins + column]; }
+  const char *quantity() const {
+    if (is_density) return "density";
+    return is_weighted ? "weight" : "count";
+  }
+
+  size_t saturated_bins() const {
+    return exact ? 0 : std::ranges::count(std::get<std::vector<uint64_t>>(totals), UINT8_MAX);
+  }
 };
 
 }  // namespace cudalabs::histogram

@@ -1,6 +1,6 @@
 #include "histogram/tool/run.h"
 
-#include <cstring>
+#include <cmath>
 #include <iostream>
 
 #include "common/io/file_options.h"
@@ -8,19 +8,25 @@
 #include "common/io/rereadable.h"
 #include "common/io/tool.h"
 #include "histogram/tool/binning_options.h"
-#include "histogram/tool/counter.h"
 #include "histogram/tool/plots.h"
 #include "histogram/tool/tables.h"
+#include "histogram/tool/tally.h"
 
 namespace cudalabs::histogram {
 namespace {
 
+// The samples' files, and then that of the weights.
+std::vector<std::string> paths_in_step(const Options &options) {
+  std::vector<std::string> paths = options.arguments;
+  if (const auto weights = options.text("weights-file")) paths.push_back(*weights);
+  return paths;
+}
+
 // An automatic range takes a pass of its own over the files.
-std::pair<SampleSource, Binning> open_source(const Options &options) {
-  const std::vector<std::string> &paths = options.arguments;
+std::pair<SampleSource, Cuts> open_source(const Options &options) {
   std::vector<InputFile> files;
   std::vector<InputFile> again;
-  for (const std::string &path : paths) {
+  for (const std::string &path : paths_in_step(options)) {
     if (has_automatic_range(options)) {
       const Rereadable input(path);
       files.push_back(input.open());
@@ -30,58 +36,35 @@ std::pair<SampleSource, Binning> open_source(const Options &options) {
     }
   }
   SampleSource source(std::move(files), options);
-  const Binning binning = choose_binning(options, source);
+  Cuts cuts = choose_cuts(options, source);
   if (!again.empty()) source = SampleSource(std::move(again), options);
-  if (!options.has("range")) source.require_ids_for(binning);
-  return {std::move(source), binning};
-}
-
-void describe_axes(Result &result, const SampleSource &source, const Binning &binning,
-                   std::optional<SampleType> real_type) {
-  const bool paired = source.is_paired();
-  result.is_2d = paired || binning.rows.bins > 1;
-  result.rows = {binning.rows.bins, {}, source.label(0) + (paired ? "" : ": row")};
-  result.columns = {binning.columns.bins,
-                    {},
-                    paired ? source.label(1) : source.label(0) + (result.is_2d ? ": column" : "")};
-  if (!real_type) return;
-  result.rows.ranged.emplace(binning.rows, false);
-  result.columns.ranged.emplace(binning.columns, !paired && real_type == SampleType::f32);
+  source.prepare_for(cuts);
+  return {std::move(source), std::move(cuts)};
 }
 
 Result count_files(const Variants &variants, const Variant &variant, const Options &options) {
   const Progress progress;
-  auto [source, binning] = open_source(options);
-  Result result{.exact = options.has("exact"), .shows_edges = options.has("show-edges")};
-  if (!Counter::takes_any_bins(variant) &&
-      (result.exact || options.has("range") || source.is_paired() || binning.rows.bins > 1 ||
-       binning.bins() > lab_bins)) {
-    throw BadInput("the variant ", variant.name, " only counts IDs into up to ", lab_bins,
-                   " bins that stop at 255");
-  }
+  auto [source, cuts] = open_source(options);
+  Result result{std::move(cuts)};
+  result.is_weighted = source.is_weighted();
+  result.is_density = options.has("density");
+  result.exact = options.has("exact") || result.is_weighted || result.is_density;
+  result.shows_edges = options.has("show-edges");
 
-  std::vector<Counter> counters;
-  counters.emplace_back(variant, binning);
-  if (options.has("verify")) counters.emplace_back(find_named(variants, "ref", "variant"), binning);
-  Samples chunk = source.next();
-  describe_axes(result, source, binning,
-                options.has("range") ? std::optional(chunk.type) : std::nullopt);
-  for (; chunk.size() > 0; chunk = source.next()) {
-    for (Counter &counter : counters) counter.add(chunk);
+  std::vector<Tally> tallies;
+  tallies.emplace_back(variant, result);
+  if (options.has("verify")) tallies.emplace_back(find_named(variants, "ref", "variant"), result);
+  while (source.read_chunk() > 0) {
+    for (Tally &tally : tallies) tally.add(source.chunk_as_arrays(result));
   }
+  for (Tally &tally : tallies) tally.finish();
+  Tally &tally = tallies.front();
+  if (options.has("verify")) require_no_fault(tally.find_difference(tallies.back()));
 
-  const auto finish = [&](Counter &counter, Rejected &rejected) {
-    std::vector<uint64_t> counts = counter.finish(rejected);
-    for (size_t bin = 0; bin < counts.size() && !result.exact; ++bin)
-      counts[bin] = std::min<uint64_t>(counts[bin], UINT8_MAX);
-    return counts;
-  };
-  result.counts = finish(counters[0], result.rejected);
-  if (Rejected gold{}; options.has("verify")) {
-    require_no_fault(first_difference<uint64_t>("bin", result.counts, finish(counters[1], gold)));
-    if (std::memcmp(&gold, &result.rejected, sizeof gold) != 0)
-      require_no_fault("other samples were rejected");
-  }
+  const Arrays no_samples = source.chunk_as_arrays(result);
+  result.columns.rounds_to_float = has_float_edges(no_samples.columns, result.is_2d);
+  result.totals = result.is_density ? tally.density(no_samples) : std::move(tally.totals);
+  result.rejected = tally.rejected;
   return result;
 }
 
@@ -91,15 +74,23 @@ void print_notes(const Result &result) {
     print_note(count_of(result.rejected.out_of_range, sample) + " outside the range, not binned");
   if (result.rejected.not_a_number > 0)
     print_note(count_of(result.rejected.not_a_number, sample) + " with NaN, not binned");
-  if (const size_t full = std::ranges::count(result.counts, UINT8_MAX); !result.exact && full > 0) {
+  if (const size_t full = result.saturated_bins(); full > 0)
     print_note(count_of(full, "bin") + " saturated at 255; --exact counts further");
+  const auto *reals = std::get_if<std::vector<double>>(&result.totals);
+  if (reals != nullptr && !std::ranges::all_of(*reals, [](double x) { return std::isfinite(x); })) {
+    print_warning(concat("not every ", result.quantity(), " is finite: a weight is NaN or infinite",
+                         result.is_density ? ", or the bins add up to 0" : ""));
   }
 }
 
 Exit run_on_files(const Variants &variants, const Options &options) {
-  const std::vector<std::string> &paths = options.arguments;
-  if (paths.empty() || paths.size() > 2)
+  if (options.arguments.empty() || options.arguments.size() > 2)
     throw BadInput("run takes one FILE, or two for a joint histogram; see --help");
+  for (const char *name : {"weights", "weights-file"}) {
+    if (options.all(name).size() > 1) throw BadInput("give --", name, " only once");
+  }
+  std::vector<std::string> paths = paths_in_step(options);
+  std::ranges::copy(options.all("edges-file"), std::back_inserter(paths));
   if (std::ranges::count(paths, "-") > 1) throw BadInput("only one file can be standard input");
   const Variant &variant = variant_for_files(variants, options);
   Output output(options.text("output"), paths);
@@ -109,8 +100,7 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   if (options.has("json") && (plots || format == ".csv" || format == ".npy" || format == ".svg")) {
     throw BadInput("--json goes with neither --plot nor an --output of another format");
   }
-  if (options.has("show-edges") && !options.has("range"))
-    throw BadInput("--show-edges needs --range");
+  check_binning_options(options);
   if (log && !plots && format != ".svg")
     throw BadInput("--log needs --plot, or an --output that ends in .svg");
   if (format == ".png" || format == ".jpg" || format == ".pdf" || format == ".xlsx") {
@@ -143,8 +133,14 @@ Tool tool() {
   const std::vector<Option> options = {
       {"bins", "N|ROWSxCOLS", run, "the number of bins (default: 1024, or an image's depth)"},
       {"range", "LO:HI|auto", run, "place real numbers in even bins; in 2D, two with a comma"},
+      {"spacing", "linear|log", run, "of the range's bins; in 2D, one or two with a comma"},
+      {"edges", "A,B,C...", run, "place numbers between these edges; in 2D, once or twice"},
+      {"edges-file", "FILE", run, "the same, with the edges in a file"},
+      {"weights", "NAME|N", run, "add up this column, instead of counting"},
+      {"weights-file", "FILE", run, "add up this file's values, or its --weights column"},
+      {"density", "", run, "divide each bin by its width, and by the total"},
       {"exact", "", run, "count past 255"},
-      {"show-edges", "", run, "with --range, print each bin's edges after its count"},
+      {"show-edges", "", run, "with a range or edges, print each bin's edges after its count"},
       {"plot", "", run, "draw the histogram in the terminal"},
       {"log", "", run, "draw with a logarithmic scale"},
   };

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "common/io/fields.h"
 #include "common/io/file_options.h"
 #include "common/io/text.h"
+#include "histogram/tool/given_edges.h"
 
 namespace cudalabs::histogram {
 namespace {
 
-constexpr size_t chunk_samples = 1 << 20;
 constexpr const char *fraction_advice = "; real numbers need --range";
 
 // What file number `file` of `files` gets of a repeated option.
@@ -22,59 +21,73 @@ std::vector<std::string> share_of(const std::vector<std::string> &picks, size_t 
 
 }  // namespace
 
-SampleSource::SampleSource(std::vector<InputFile> files, const Options &options)
-    : reals_(options.has("range")), inputs_(files.size()) {
-  for (size_t file = 0; file < files.size(); ++file) {
-    ReadOptions read = read_options(options);
-    read.reals = reals_;
-    read.table.fraction_advice = fraction_advice;
-    read.table.is_paired = files.size() == 2;
-    read.table.columns = share_of(read.table.columns, file, files.size());
-    read.channels = share_of(read.channels, file, files.size());
-
-    Input &input = inputs_[file];
-    input.name = files[file].name();
-    input.reader = open_values(std::move(files[file]), read);
-    const auto &picks = read.channels.empty() ? read.table.columns : read.channels;
-    const char *kind = read.channels.empty() ? "column " : "channel ";
-    input.fields = std::max<size_t>(picks.size(), 1);
-    for (size_t field = 0; field < input.fields; ++field) {
-      const std::string name = std::filesystem::path(input.name).filename();
-      sides_.push_back({&input, field,
-                        picks.empty() ? name
-                                      : concat(name, ": ", is_number(picks[field]) ? kind : "",
-                                               printable(picks[field]))});
-    }
+SampleSource::SampleSource(std::vector<InputFile> files, const Options &options) {
+  if (options.has("range")) spacing_ = Spacing::even;
+  if (has_given_edges(options)) spacing_ = Spacing::edges;
+  ReadOptions common = read_options(options);
+  common.table.is_paired = files.size() > 1;
+  const bool has_weights_file = options.has("weights-file");
+  const size_t sample_files = files.size() - (has_weights_file ? 1 : 0);
+  for (size_t file = 0; file < sample_files; ++file) {
+    ReadOptions read = common;
+    read.table.columns = share_of(read.table.columns, file, sample_files);
+    read.channels = share_of(read.channels, file, sample_files);
+    add_samples(std::move(files[file]), read,
+                file == 0 && !has_weights_file ? options.text("weights") : std::nullopt);
   }
-  if (inputs_.size() == 2) match_shapes();
+  if (has_weights_file) add_weights(std::move(files.back()), common, options.text("weights"));
+  files_.match_shapes();
 }
 
-void SampleSource::match_shapes() {
-  const Shape first = reader(0).shape();
-  const Shape second = reader(1).shape();
-  const bool both_are_grids = !reader(0).is_text() && !reader(1).is_text() &&
-                              first.lengths.size() > 1 && second.lengths.size() > 1;
-  if (both_are_grids && first.lengths != second.lengths) {
-    throw BadInput("the shapes do not match: ", inputs_[0].name, " is ", first.text(), " and ",
-                   inputs_[1].name, " is ", second.text());
+void SampleSource::add_samples(InputFile file, ReadOptions read,
+                               const std::optional<std::string> &weights) {
+  const std::vector<std::string> picks = read.channels.empty() ? read.table.columns : read.channels;
+  const size_t fields = std::max<size_t>(picks.size(), 1);
+  if (weights && read.table.columns.empty())
+    throw BadInput("--weights names a column, so name that of the values too, with --column");
+  if (weights) read.table.columns.push_back(*weights);
+  read.reals = spacing_ != Spacing::ids || weights;
+  read.table.keeps_long_integers = spacing_ == Spacing::edges || weights;
+  read.table.fraction_advice = fraction_advice;
+
+  const std::string path = file.name(), name = std::filesystem::path(path).filename();
+  const size_t number =
+      files_.add(path, open_values(std::move(file), read), fields + (weights ? 1 : 0));
+  const char *kind = read.channels.empty() ? "column " : "channel ";
+  for (size_t field = 0; field < fields; ++field) {
+    sides_.push_back({number, field,
+                      picks.empty() ? name
+                                    : concat(name, ": ", is_number(picks[field]) ? kind : "",
+                                             printable(picks[field]))});
   }
-  if (both_are_grids && first.fortran_order == second.fortran_order) return;
-  for (Input &input : inputs_) input.reader = in_row_order(std::move(input.reader), input.name);
+  if (weights) weights_ = {number, fields};
 }
 
-void SampleSource::require_ids_for(const Binning &binning) {
+void SampleSource::add_weights(InputFile file, ReadOptions read,
+                               const std::optional<std::string> &column) {
+  read.table.columns = column ? std::vector{*column} : std::vector<std::string>();
+  read.channels.clear();
+  read.raw_type.reset();
+  read.reals = read.table.keeps_long_integers = true;
+  const std::string name = file.name();
+  weights_ = {files_.add(name, open_values(std::move(file), read), 1), 0};
+}
+
+void SampleSource::prepare_for(const Cuts &cuts) {
+  chunk_samples_ = std::max(chunk_samples_, cuts.bins() / 4);  // Each chunk may visit every bin.
   const auto below = [](int64_t bins) {
     return IntegerRange{
         0, bins - 1,
         concat("for ", count_of(bins, "bin"), " (0 to ", bins - 1, "); see --bins and --range")};
   };
-  sides_.back().range = below(binning.columns.bins);
+  sides_.back().range = below(cuts.columns.axis.bins);
   if (is_paired()) {
-    sides_[0].range = below(binning.rows.bins);
-  } else if (binning.rows.bins > 1) {
-    packed_ = binning;
-    sides_[0].range = {0, (int64_t{binning.rows.bins} << binning.row_shift) - 1,
-                       concat("for IDs that are packed as column | row << ", binning.row_shift)};
+    sides_[0].range = below(cuts.rows.axis.bins);
+  } else if (cuts.is_2d) {
+    packed_ = {cuts.columns.axis.bins,
+               static_cast<unsigned>(std::bit_width(cuts.columns.bins() - 1))};
+    sides_[0].range = {0, (int64_t{cuts.rows.axis.bins} << packed_->shift) - 1,
+                       concat("for IDs that are packed as column | row << ", packed_->shift)};
   }
 }
 
@@ -82,103 +95,110 @@ void SampleSource::require_ids_for(const Binning &binning) {
 void SampleSource::refuse_two_columns() const {
   const std::vector<uint64_t> lengths = reader(0).shape().lengths;
   if (!packed_ || lengths.size() != 2 || lengths[1] != 2) return;
-  throw BadInput(inputs_[0].name, ": has two columns; to pair them, give --column 1 --column 2");
-}
-
-size_t SampleSource::Input::records_left() {
-  const auto size = [&] { return std::visit([](auto values) { return values.size(); }, *batch); };
-  while (batch && used == size()) {
-    batch = reader->next();
-    used = 0;
-    if (!batch) break;
-    is_float32 = std::holds_alternative<std::span<const float>>(*batch);
-    is_short_integer = std::visit([](auto values) { return sizeof values[0] <= 2; }, *batch);
-  }
-  return batch ? (size() - used) / fields : 0;
-}
-
-// Only a file that is paired with another has gaps, and its records are single values.
-size_t SampleSource::Input::records_before_gap() const {
-  const std::span<const size_t> gaps = reader->gaps();
-  const auto next = std::ranges::lower_bound(gaps, used);
-  return next != gaps.end() ? *next - used : SIZE_MAX;
+  if (weights_ && weights_->file == 0) return;
+  throw BadInput(files_.name(0), ": has two columns; to pair them, give --column 1 --column 2");
 }
 
 // As NumPy finds a type for both sides of a pair.
 bool SampleSource::is_float32() const {
-  return std::ranges::any_of(inputs_, &Input::is_float32) &&
-         std::ranges::all_of(inputs_,
-                             [](auto &it) { return it.is_float32 || it.is_short_integer; });
+  const auto is_float = [&](const Side &side) {
+    return std::holds_alternative<std::span<const float>>(files_.batch(side.file));
+  };
+  const auto fits = [&](const Side &side) {
+    return std::visit([]<class T>(std::span<const T>) { return fits_float<T>; },
+                      files_.batch(side.file));
+  };
+  return std::ranges::any_of(sides_, is_float) && std::ranges::all_of(sides_, fits);
 }
 
-template <class Sample, class Value>
-void SampleSource::convert(const Side &side, std::span<const Value> values,
-                           std::span<Sample> samples) const {
-  const Input &input = *side.input;
-  for (size_t i = 0, at = input.used + side.field; i < samples.size(); ++i, at += input.fields) {
-    if (std::integral<Sample> && !side.range.contains(values[at])) [[unlikely]] {
-      throw not_in(side.range, values[at], *input.reader, at, fraction_advice);
+void SampleSource::restart_chunks() {
+  for (Side &side : sides_) {
+    if (spacing_ == Spacing::ids) {
+      side.chunk.restart<uint32_t>();
+    } else if (spacing_ == Spacing::edges) {
+      side.chunk.restart_for(files_.batch(side.file));
+    } else if (is_float32()) {
+      side.chunk.restart<float>();
+    } else {
+      side.chunk.restart<double>();
     }
-    samples[i] = static_cast<Sample>(values[at]);  // NOLINT(bugprone-signed-char-misuse): a number.
   }
-  if constexpr (std::integral<Sample>) {
-    for (size_t i = 0; packed_ && i < samples.size(); ++i) {
-      if (samples[i] % (1U << packed_->row_shift) < packed_->columns.bins) continue;
-      throw BadInput(input.reader->place(input.used + i), ": ", samples[i], " is out of range ",
-                     side.range.meaning);
+  if (weights_) weights_->chunk.restart_for(files_.batch(weights_->file));
+}
+
+void SampleSource::require_ids(const Side &side, const BatchPart &part) const {
+  const auto check = [&](auto values) {
+    for (size_t i = 0; i < part.count; ++i) {
+      const auto id = values[part.index(i)];
+      const bool is_valid =
+          side.range.contains(id) &&
+          (!packed_ || static_cast<uint64_t>(id) % (1U << packed_->shift) < packed_->columns);
+      if (!is_valid) [[unlikely]]
+        throw not_in(side.range, id, part.reader, part.index(i), fraction_advice);
     }
+  };
+  std::visit(check, part.batch);
+}
+
+// Of the weights that were appended last.
+void SampleSource::require_int64_weights(const BatchPart &part) const {
+  const Column &chunk = weights_->chunk;
+  const bool is_uint64 = numbers_of(chunk.array).type == NumberType::u64;
+  if (!is_uint64 && !chunk.has_long_integers()) return;
+  for (size_t i = 0, at = size_of(chunk.array) - part.count; i < part.count; ++i, ++at) {
+    const long double weight =
+        is_uint64 ? value_at(chunk.array, at) : chunk.long_integer_at(at).value_or(0);
+    if (weight >= INT64_MIN && weight <= INT64_MAX) continue;
+    throw BadInput(part.reader.place(part.index(i)), ": the weight ", shortest_text(weight),
+                   " does not fit int64");
   }
 }
 
-template <class Sample>
-size_t SampleSource::fill_chunks() {
-  size_t filled = 0;
-  while (filled < chunk_samples) {
-    const size_t first = inputs_.front().records_left();
-    const size_t second = inputs_.back().records_left();
-    if (first == 0 && second == 0) break;
-    const size_t whole =
-        std::min(inputs_.front().records_before_gap(), inputs_.back().records_before_gap());
-    if (whole == 0) {  // The pair is skipped. At the end, one file may have more empty rows.
-      for (Input &input : inputs_) input.used += input.batch ? 1 : 0;
-      samples_so_far_ += first > 0 && second > 0 ? 1 : 0;
-      continue;
-    }
-    if (first == 0 || second == 0) {
-      throw BadInput(inputs_[first == 0 ? 0 : 1].name, ": ends after ",
-                     count_of(samples_so_far_, "value"), ", but ", inputs_[first == 0 ? 1 : 0].name,
-                     " has more");
-    }
-    const size_t count = std::min({first, second, whole, chunk_samples - filled});
+void SampleSource::finish_chunks() {
+  if (weights_ && files_.reader(weights_->file).is_text()) weights_->chunk.narrow_to_integers();
+  for (Side &side : sides_) {
+    if (spacing_ == Spacing::edges && side.chunk.has_long_integers())
+      side.chunk.narrow_to_integers();
+  }
+  if (!packed_) return;
+  auto &ids = std::get<std::vector<uint32_t>>(sides_[0].chunk.array);
+  packed_->rows.resize(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    packed_->rows[i] = ids[i] >> packed_->shift;
+    ids[i] &= (1U << packed_->shift) - 1;
+  }
+}
+
+size_t SampleSource::read_chunk() {
+  size_t at_hand = files_.records_at_hand(), filled = 0;
+  refuse_two_columns();
+  restart_chunks();
+  while (at_hand > 0) {
+    const size_t count = std::min(at_hand, chunk_samples_ - filled);
     for (Side &side : sides_) {
-      side.chunk.resize(std::max(side.chunk.size(), (filled + count) * sizeof(Sample)));
-      const std::span samples(reinterpret_cast<Sample *>(side.chunk.data()) + filled, count);
-      std::visit([&](auto values) { convert(side, values, samples); }, *side.input->batch);
+      const BatchPart part = files_.part(side.file, side.field, count);
+      if (spacing_ == Spacing::ids) require_ids(side, part);
+      side.chunk.append(part);
     }
-    for (Input &input : inputs_) input.used += count * input.fields;
+    if (weights_) {
+      const BatchPart part = files_.part(weights_->file, weights_->field, count);
+      weights_->chunk.append(part);
+      require_int64_weights(part);
+    }
+    files_.advance(count);
     filled += count;
-    samples_so_far_ += count;
+    at_hand = filled < chunk_samples_ ? files_.records_at_hand() : 0;
   }
+  finish_chunks();
   return filled;
 }
 
-Samples SampleSource::next() {
-  for (Input &input : inputs_) input.records_left();
-  refuse_two_columns();
-  Samples samples;
-  if (!reals_) {
-    samples.width = fill_chunks<uint32_t>();
-  } else if (is_float32()) {
-    samples.type = SampleType::f32;
-    samples.width = fill_chunks<float>();
-  } else {
-    samples.type = SampleType::f64;
-    samples.width = fill_chunks<double>();
-  }
-  samples.pitch = samples.width;
-  samples.values = sides_[0].chunk.data();
-  if (is_paired()) samples.paired = sides_[1].chunk.data();
-  return samples;
+Arrays SampleSource::chunk_as_arrays(const Cuts &cuts) const {
+  Arrays arrays{size_of(chunk(0)), cuts.columns.of(numbers_of(sides_.back().chunk.array))};
+  if (cuts.is_2d)
+    arrays.rows = cuts.rows.of(packed_ ? numbers_at(packed_->rows.data()) : numbers_of(chunk(0)));
+  if (weights_) arrays.weights = numbers_of(weights_->chunk.array);
+  return arrays;
 }
 
 }  // namespace cudalabs::histogram

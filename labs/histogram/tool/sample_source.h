@@ -1,64 +1,65 @@
-// The samples of one or two files, in chunks that can be counted.
+// The samples of one or two files, and their weights, in chunks that can be added up.
 #pragma once
 
 #include "common/cli/options.h"
-#include "common/include/cudalabs/general_histogram.h"
 #include "common/io/integers.h"
 #include "common/io/open_values.h"
+#include "histogram/tool/cut.h"
+#include "histogram/tool/side_by_side.h"
 
 namespace cudalabs::histogram {
 
 class SampleSource {
  public:
   // Two files, or two columns or channels of one, make pairs. With two files, one --column or
-  // --channel serves both, and two serve one each.
+  // --channel serves both, and two serve one each. The --weights-file comes last.
   SampleSource(std::vector<InputFile> files, const Options &options);
 
-  bool is_paired() const { return sides_.size() == 2; }
-  const ValueReader &reader(size_t side) const { return *sides_[side].input->reader; }
+  size_t dimensions() const { return sides_.size(); }
+  bool is_paired() const { return dimensions() == 2; }
+  bool is_weighted() const { return weights_.has_value(); }
+  const ValueReader &reader(size_t side) const { return files_.reader(sides_[side].file); }
   // For a plot's axis.
   const std::string &label(size_t side) const { return sides_[side].label; }
 
-  // Before the first chunk of IDs, says what they must be. Any other throws BadInput.
-  void require_ids_for(const Binning &binning);
+  // Before the first chunk. An ID that fits no bin throws BadInput.
+  void prepare_for(const Cuts &cuts);
 
-  // Valid until the next call. Empty at the end.
-  Samples next();
+  // Returns the chunk's length, which is 0 at the end.
+  size_t read_chunk();
+  const NumberArray &chunk(size_t side) const { return sides_[side].chunk.array; }
+  Arrays chunk_as_arrays(const Cuts &cuts) const;
 
  private:
-  struct Input {
-    std::string name;
-    std::unique_ptr<ValueReader> reader;
-    size_t fields = 1;
-    std::optional<Batch> batch = Batch();  // Nothing at the end.
-    size_t used = 0;                       // Values of the batch.
-    bool is_float32 = false, is_short_integer = false;
-
-    size_t records_left();
-    size_t records_before_gap() const;
-  };
-
   struct Side {
-    Input *input;
-    size_t field;
-    std::string label;
+    size_t file, field;
+    std::string label = {};
     IntegerRange range = {};
-    std::vector<std::byte> chunk = {};
+    Column chunk = {};
   };
 
+  void add_samples(InputFile file, ReadOptions read, const std::optional<std::string> &weights);
+  void add_weights(InputFile file, ReadOptions read, const std::optional<std::string> &column);
   bool is_float32() const;
-  void match_shapes();
+  void restart_chunks();
+  void require_ids(const Side &side, const BatchPart &part) const;
+  void require_int64_weights(const BatchPart &part) const;
   void refuse_two_columns() const;
-  template <class Sample>
-  size_t fill_chunks();
-  template <class Sample, class Value>
-  void convert(const Side &side, std::span<const Value> values, std::span<Sample> samples) const;
+  void finish_chunks();
 
-  bool reals_;
-  std::vector<Input> inputs_;
+  Spacing spacing_ = Spacing::ids;  // As the options have it: a logarithmic range is `even`.
+  SideBySide files_;
   std::vector<Side> sides_;
-  std::optional<Binning> packed_;
-  uint64_t samples_so_far_ = 0;
+  std::optional<Side> weights_;
+  size_t chunk_samples_ = 1 << 20;
+
+  // Where one value is `column | row << shift`.
+  struct Packing {
+    uint32_t columns;
+    unsigned shift;
+    std::vector<uint32_t> rows = {};
+  };
+  std::optional<Packing> packed_;
 };
 
 }  // namespace cudalabs::histogram

@@ -63,10 +63,10 @@ class Chart {
       draw_bars();
     }
     line(box(left, top, width, height), "#444");
-    draw_ticks(result_.columns, [&](double along, const std::string &label) {
-      line(concat("M", left + along * width, " ", bottom, "v5"), "#444");
-      text(left + along * width, bottom + 20, "middle", label);
-    });
+    for (const auto &[place, label] : picture_.columns.ticks()) {
+      line(concat("M", left + place * width, " ", bottom, "v5"), "#444");
+      text(left + place * width, bottom + 20, "middle", label);
+    }
     text(left + width / 2, bottom + 48, "middle", result_.columns.label);
     text(left + width / 2, top - 20, "middle", result_.is_2d ? "Joint histogram" : "Histogram",
          R"( font-size="17")");
@@ -75,40 +75,34 @@ class Chart {
   }
 
  private:
-  // Where cell number `cell` starts along its axis, from 0 to 1. The last cell may be narrower.
-  static double start_of(size_t cell, size_t cell_bins, const ResultAxis &axis) {
-    return std::min(1.0, static_cast<double>(cell * cell_bins) / axis.bins);
-  }
-  double x_of(size_t column) const {
-    return left + width * start_of(column, picture_.column_bins(), result_.columns);
-  }
-  double y_of(size_t row) const {
-    return bottom - height * start_of(row, picture_.row_bins(), result_.rows);
-  }
+  double x_of(size_t column) const { return left + width * picture_.columns.start(column); }
+  double y_of(size_t row) const { return bottom - height * picture_.rows.start(row); }
 
   void draw_bars() {
-    for (const double tick : picture_.count_ticks()) {
-      const double y = bottom - height * picture_.strength(tick);
+    for (const auto &[place, label] : picture_.ticks()) {
+      const double y = bottom - height * place;
       line(concat("M", left, " ", y, "H", right), "#ddd");
-      text(left - 8, y + 4, "end", tick_text(tick, 1));
+      text(left - 8, y + 4, "end", label);
     }
-    const double gap = picture_.columns() <= 64 ? 1 : 0;
+    const double gap = picture_.columns.cells() <= 64 ? 1 : 0, zero = height * picture_.strength(0);
     std::string bars;
-    for (size_t i = 0; i < picture_.columns(); ++i) {
-      const double length = std::max(height * picture_.strength(picture_.at(0, i)), 1.0);
-      if (picture_.at(0, i) > 0)
-        bars += box(x_of(i), bottom - length, std::max(x_of(i + 1) - x_of(i) - gap, 1.0), length);
+    for (size_t i = 0; i < picture_.columns.cells(); ++i) {
+      const double value = picture_.at(0, i);
+      if (!picture_.is_drawn(value)) continue;
+      const double length = std::max(std::fabs(height * picture_.strength(value) - zero), 1.0);
+      bars += box(x_of(i), bottom - zero - (value > 0 ? length : 0),
+                  std::max(x_of(i + 1) - x_of(i) - gap, 1.0), length);
     }
     fill(bars, "#225ea8");
     upright_text(20, picture_.legend());
   }
 
   void draw_map() {
-    std::array<std::string, shade_count + 1>
-        cells;  // One path for each shade keeps the file small.
-    for (size_t row = 0; row < picture_.rows(); ++row) {
-      for (size_t i = 0; i < picture_.columns(); ++i) {
-        if (picture_.at(row, i) == 0) continue;
+    // One path for each shade keeps the file small.
+    std::array<std::string, shade_count + 1> cells;
+    for (size_t row = 0; row < picture_.rows.cells(); ++row) {
+      for (size_t i = 0; i < picture_.columns.cells(); ++i) {
+        if (!picture_.is_drawn(picture_.at(row, i))) continue;
         cells[std::lround(shade_count * picture_.strength(picture_.at(row, i)))] +=
             box(x_of(i), y_of(row + 1), x_of(i + 1) - x_of(i), y_of(row) - y_of(row + 1));
       }
@@ -118,26 +112,14 @@ class Chart {
       fill(cells[shade] + box(right + 16, bottom - (shade + 1) * key_step, 16, key_step),
            colour(shade));
     }
-    for (const double tick : picture_.count_ticks()) {
-      text(right + 38, bottom - height * picture_.strength(tick) + 4, "start", tick_text(tick, 1));
+    for (const auto &[place, label] : picture_.ticks())
+      text(right + 38, bottom - height * place + 4, "start", label);
+    for (const auto &[place, label] : picture_.rows.ticks()) {
+      line(concat("M", left, " ", bottom - place * height, "h-5"), "#444");
+      text(left - 8, bottom - place * height + 4, "end", label);
     }
-    draw_ticks(result_.rows, [&](double along, const std::string &label) {
-      line(concat("M", left, " ", bottom - along * height, "h-5"), "#444");
-      text(left - 8, bottom - along * height + 4, "end", label);
-    });
     upright_text(20, result_.rows.label);
     upright_text(866, picture_.legend());
-  }
-
-  // An ID is labelled at the middle of its bin, and a real number where it lies.
-  template <class Draw>
-  static void draw_ticks(const ResultAxis &axis, const Draw &draw_tick) {
-    const double low = axis.edge(0);
-    const double span = axis.edge(axis.bins) - low;
-    const double id_width = axis.ranged ? 0 : 1;
-    for (const double tick : round_ticks(low, low + span - id_width, id_width)) {
-      draw_tick((tick + id_width / 2 - low) / span, tick_text(tick, span / 10));
-    }
   }
 
   void fill(const std::string &path, const std::string &paint) {

@@ -60,7 +60,7 @@ struct Samples {
 //
 // Integer samples are IDs if the range is left at 0 to 1, or is 0 to `bins`. With any other range,
 // host_histogram bins them as doubles: bytes from 0 to 256 in 4 bins are {4, 0, 256}. find_flaw and
-// gpu_histogram refuse that, so convert samples in device memory first.
+// gpu_histogram refuse that, which gpu_array_histogram takes.
 struct Axis {
   uint32_t bins = 1;
   double low = 0;

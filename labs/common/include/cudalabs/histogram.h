@@ -2,6 +2,7 @@
 #ifndef CUDALABS_HISTOGRAM_H
 #define CUDALABS_HISTOGRAM_H
 
+#include "array_histogram.h"
 #include "general_histogram.h"
 
 #if __has_include(<cuda_runtime_api.h>)

@@ -1,4 +1,4 @@
-#include "histogram/tool/general_variants.h"
+#include "histogram/harness/general_variants.h"
 
 #include "histogram/library/cpu_histogram.h"
 #include "histogram/library/ref_histogram.h"

@@ -1,0 +1,71 @@
+// What a histogram needs for an automatic range: the extremes of its samples, and its edges.
+#include "histogram/library/extremes.h"
+
+#include <random>
+
+#include "histogram/harness/typed_numbers.h"
+#include "histogram/library/even_edges.h"
+#include "support.h"
+
+namespace cudalabs::histogram {
+namespace {
+
+using FindExtremes = std::function<void(Numbers, size_t size, void *extremes)>;
+
+// Every type, at several alignments and lengths.
+void expect_extremes(const FindExtremes &find) {
+  std::mt19937 random(1);  // NOLINT(*-random-generator-seed)
+  for (int code = 0; code <= static_cast<int>(NumberType::f64); ++code) {
+    for (const size_t size : {1, 3, 17, 1000}) {
+      with_numbers({NumberType{code}}, [&]<class T>(const T *) {
+        std::vector<T> values(size);
+        for (T &value : values) value = narrowed<T>(std::normal_distribution(9.0, 50.0)(random));
+        const auto [least, greatest] =
+            std::ranges::minmax(values, {}, [](T it) -> double { return it; });
+        T found[2];
+        find(numbers_at(values.data()), size, found);
+        EXPECT_EQ(found[0], least) << "type " << code << ", size " << size;
+        EXPECT_EQ(found[1], greatest) << "type " << code << ", size " << size;
+      });
+    }
+  }
+  std::vector<int64_t> mostly_small(5000, 7);
+  for (const int64_t stray :
+       {int64_t{3}, int64_t{-1}, int64_t{UINT32_MAX}, (int64_t{1} << 32) + 1}) {
+    mostly_small[4321] = stray;
+    int64_t found[2];
+    find(numbers_at(mostly_small.data()), mostly_small.size(), found);
+    EXPECT_EQ(found[0], std::min<int64_t>(stray, 7));
+    EXPECT_EQ(found[1], std::max<int64_t>(stray, 7));
+  }
+  const float with_nan[] = {-INFINITY, NAN, INFINITY};
+  float found[2];
+  find(numbers_at(with_nan), 3, found);
+  EXPECT_TRUE(std::isnan(found[0]) || std::isnan(found[1]));
+}
+
+TEST(ExtremesWithoutGpu, OfEveryType) { expect_extremes(cpu_extremes); }
+
+using Extremes = GpuTest;
+
+TEST_F(Extremes, OfEveryType) {
+  expect_extremes([](Numbers numbers, size_t size, void *extremes) {
+    const size_t bytes = size * number_bytes(numbers.type),
+                 skip = size % 5 * number_bytes(numbers.type);
+    const DeviceArray copy{skip + bytes}, workspace{gpu_extremes_workspace_bytes};
+    CHECK_CUDA(cudaMemcpy(copy.data() + skip, numbers.data, bytes, cudaMemcpyDefault));
+    CHECK_CUDA(gpu_extremes({numbers.type, copy.data() + skip}, size, extremes, workspace.data(),
+                            nullptr));
+  });
+}
+
+TEST_F(Extremes, BecomeEdges) {
+  const DeviceArray edges{4 * sizeof(float)};
+  const Dimension thirds{
+      {NumberType::f32}, Spacing::even, {3, 0, 1}, numbers_at(edges.data<float>())};
+  CHECK_CUDA(EvenEdges(thirds, false).write_on_gpu(nullptr));
+  EXPECT_EQ(download<float>(edges), (std::vector<float>{0, 1.0 / 3, 2.0 / 3, 1}));
+}
+
+}  // namespace
+}  // namespace cudalabs::histogram

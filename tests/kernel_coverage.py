@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-KERNEL = re.compile(r"__global__ void\s+(?:__\w+__\([^)]*\)\s+)*(\w+)\(")
+KERNEL = re.compile(r"__global__ void\s+(?:__\w+__\(.*?\)\s+)*(\w+)\(")
 OUT_OF_SCOPE = "wgmma"  # In a file's name.
 
 

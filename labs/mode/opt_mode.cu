@@ -11,25 +11,17 @@
 // rest.
 #include "mode/opt_mode.h"
 
-#include "mode/library/by_counting.cuh"
+#include "mode/library/arguments.cuh"
 #include "mode/library/by_hashing.cuh"
 #include "mode/library/by_sample.cuh"
-#include "mode/library/by_sorting.cuh"
 
-using namespace cudalabs;
 using namespace cudalabs::mode;
 
-size_t opt_mode_workspace_bytes(size_t size) {
-  return ModeCall::bytes(
-      std::max({hashing_bytes(size), counting_bytes(size), sorting_bytes(size)}));
-}
+size_t opt_mode_workspace_bytes(size_t size) { return workspace_bytes_for<int32_t>(size); }
 
 cudaError_t opt_mode(const int32_t *values, size_t size, Mode *mode, void *workspace,
                      size_t workspace_bytes, cudaStream_t stream) {
-  if (size == 0 || size > UINT32_MAX || !is_valid_array(values, size) || mode == nullptr ||
-      !workspace_is_valid(workspace, workspace_bytes, opt_mode_workspace_bytes(size))) {
-    return cudaErrorInvalidValue;
-  }
+  if (!is_valid_call(values, size, mode, workspace, workspace_bytes)) return cudaErrorInvalidValue;
   ModeCall call(values, size, workspace, stream);
   return size <= most_hashed_whole ? hash_whole(call, mode) : by_sample(call, mode);
 }

@@ -1,5 +1,8 @@
+#include "common/harness/trial.h"
+#include "matmul/harness/lab.h"
 #include "matmul/library/cpu_matmul.h"
 #include "matmul/opt_matmul.h"
+#include "matmul/tool/int64.h"
 #include "matmul/tool/matrix.h"
 #include "matmul/tool/verify.h"
 #include "support.h"
@@ -22,6 +25,18 @@ TEST(CheckBySampling, FindsOneWrongBit) {
   }
 }
 
+TEST(CheckBySampling, FindsTheTopBitOfAnInt64) {
+  Random random(1);
+  MatrixOf<ProductI64> a(20, 30), b(30, 40), c(20, 40);
+  a.fill({INT64_MIN, INT64_MAX}, random);
+  b.fill({INT64_MIN, INT64_MAX}, random);
+  const ProductI64 product = product_of(a, b, c.values.data());
+  cpu_matmul(product);
+  EXPECT_EQ(check_by_sampling(product), std::nullopt);
+  c.at(11, 7) ^= INT64_MIN;
+  EXPECT_TRUE(check_by_sampling(product).value_or("").starts_with("C[11][7] is"));
+}
+
 using GpuMatmul = GpuTest;
 
 TEST_F(GpuMatmul, KeepsItsWorkspaceWithinBounds) {
@@ -29,6 +44,20 @@ TEST_F(GpuMatmul, KeepsItsWorkspaceWithinBounds) {
   for (int i = 0; i < 10'000; ++i) {
     const size_t m = random.size(26), n = random.size(26), k = random.size(26);
     ASSERT_LE(opt_matmul_workspace_bytes(m, n, k), 8 * (m * k + k * n + m * n) + (32 << 20));
+    ASSERT_LE(opt_matmul_i64_workspace_bytes(m, n, k), 16 * (m * k + k * n + m * n) + (32 << 20));
+  }
+}
+
+TEST_F(GpuMatmul, KeepsTheDigitSumsOfInt64FromWrapping) {
+  if (sim::is_running()) GTEST_SKIP() << "too large to simulate";
+  const Lab whole = lab();
+  for (const char *name : {"int64-longest-share", "int64-sums-would-wrap"}) {
+    const Problem problem = find_named(whole.cases, name, "case").make_from(0);
+    for (const char *variant : {"opt", "opt-mma"}) {
+      Trial trial(*problem.variant_for(find_named(whole.variants, variant, "variant")), problem);
+      trial.call();
+      EXPECT_EQ(trial.find_fault(), std::nullopt) << variant << " on " << name;
+    }
   }
 }
 

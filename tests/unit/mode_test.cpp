@@ -13,7 +13,7 @@ std::string methods_for(const char *case_name) {
   const Lab whole = lab();
   const Problem problem = find_named(whole.cases, case_name, "case").make_from(0);
   for (auto &uses : method_uses) uses = 0;
-  Trial trial(find_named(whole.variants, "opt-sampled", "variant"), problem);
+  Trial trial(*problem.variant_for(find_named(whole.variants, "opt-sampled", "variant")), problem);
   trial.call();
   EXPECT_EQ(trial.find_fault(), std::nullopt);
   std::string names;
@@ -35,6 +35,22 @@ TEST_F(ModeMethods, SuitTheData) {
 TEST_F(ModeMethods, FallBackWhenTheSampleWasWrong) {
   EXPECT_EQ(methods_for("hidden-mode"), "range strays full-sort");
   EXPECT_EQ(methods_for("hidden-rival"), "favourite full-sort");
+}
+
+TEST_F(ModeMethods, SuitInt64Too) {
+  EXPECT_EQ(methods_for("int64-top-of-range"), "range");
+  EXPECT_EQ(methods_for("int64-across-zero"), "wide-range");
+  EXPECT_EQ(methods_for("int64-scattered-keys"), "hashing");
+  EXPECT_EQ(methods_for("int64-descending"), "runs");
+  EXPECT_EQ(methods_for("int64-skewed"), "favourite");
+  EXPECT_EQ(methods_for("int64-hidden-mode"), "range strays full-sort");
+}
+
+using ModeWorkspace = GpuTest;
+
+TEST_F(ModeWorkspace, OfInt64IsLittleOverTwiceTheInput) {
+  for (size_t size = 1; size <= UINT32_MAX; size += size / 8 + 1)
+    ASSERT_LE(opt_mode_i64_workspace_bytes(size), 17 * size + (18 << 20)) << size;
 }
 
 }  // namespace

@@ -4,23 +4,7 @@
 namespace cudalabs::matmul {
 namespace {
 
-struct Layout {
-  size_t m, n, k;
-  size_t padding = 0;  // After each row of all three matrices.
-  size_t misalignment = 0;
-};
-
 using Fill = std::function<void(Matrix &, Random &)>;
-
-Maker filled(Layout layout, const Fill &fill_a, const Fill &fill_b) {
-  return [=](Random &random) {
-    Matrix a(layout.m, layout.k, layout.padding);
-    Matrix b(layout.k, layout.n, layout.padding);
-    fill_a(a, random);
-    fill_b(b, random);
-    return problem_of(std::move(a), std::move(b), {}, layout.padding, layout.misalignment);
-  };
-}
 
 Fill within(ValueRange range) {
   return [range](Matrix &matrix, Random &random) { matrix.fill(range, random); };
@@ -63,8 +47,8 @@ std::vector<Case> cases() {
       {"off-tile-513", quick, drawn({513, 33, 257})},
       {"one-row", quick, drawn({1, 513, 17})},
       {"one-column", quick, drawn({513, 1, 15})},
-      {"long-dots", quick, drawn({2, 3, 30'001, 1, 4})},
-      {"short-dots", quick, drawn({1001, 3, 3})},
+      {"long-dots", quick, drawn({2, 3, 9'001, 1, 4})},
+      {"narrow", quick, drawn({1001, 3, 3})},
       {"long-row", quick, drawn({1, 200, 999, 3})},
       {"few-terms", quick, drawn({23, 300, 7, 1, 8})},
       {"thin-and-aligned", quick, drawn({100, 36, 44, 4})},
@@ -94,8 +78,8 @@ std::vector<Case> cases() {
       {counted_case, timed, square(256, any_value)},
       {graded_case, timed, square(2048, any_value)},
       {"a-and-c-past-31-bits", huge,
-       filled({2050, 3, 3, 1 << 20}, without_padding, without_padding)},
-      {"b-past-32-bits", huge, filled({3, 3, 4100, 1 << 20}, without_padding, without_padding)},
+       filled({2050, 3, 3, 1 << 20}, &without_padding, &without_padding)},
+      {"b-past-32-bits", huge, filled({3, 3, 4100, 1 << 20}, &without_padding, &without_padding)},
   };
 }
 

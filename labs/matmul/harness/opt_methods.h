@@ -2,13 +2,18 @@
 // so that `check` and the sanitizers reach them with small and awkward shapes too.
 #pragma once
 
-#include "matmul/opt_matmul.h"
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
 
 namespace cudalabs::matmul {
 
-decltype(opt_matmul) always_in_registers;
-decltype(opt_matmul) always_mma;
-decltype(opt_matmul) always_wgmma;  // Without Hopper, this is always_mma.
-size_t digit_workspace_bytes(size_t m, size_t n, size_t k);
+template <class P>
+struct Always {
+  using Multiply = cudaError_t(const P &, void *, size_t, cudaStream_t);
+  static Multiply in_registers, mma;
+  static Multiply wgmma;  // Without Hopper, this is mma.
+  static size_t digit_bytes(size_t m, size_t n, size_t k);
+};
 
 }  // namespace cudalabs::matmul

@@ -2,17 +2,18 @@
 
 #include "common/harness/machine.h"
 #include "common/harness/seeded_blocks.h"
-#include "matmul/library/cpu_matmul.h"
+#include "matmul/harness/int64_cases.h"
 
 namespace cudalabs::matmul {
 namespace {
 
 // A matrix of under a hundredth of the bytes is left out, since its launch would slow the floor.
+template <class P>
 cudaError_t move_matrices(const Call &call) {
-  const Product p = product_of(call);
+  const P p = product_of<P>(call);
   const auto bytes = [&](size_t rows, size_t columns) {
     const size_t all = p.m * p.k + p.k * p.n + p.m * p.n;
-    return rows * columns < all / 100 ? 0 : rows * columns * sizeof(int32_t);
+    return rows * columns < all / 100 ? 0 : rows * columns * sizeof(IntOf<P>);
   };
   for (const auto &[matrix, size] : {std::pair{p.a, bytes(p.m, p.k)}, {p.b, bytes(p.k, p.n)}}) {
     const cudaError_t status = read_floor(matrix, 1, size, size, p.c, call.stream);
@@ -22,30 +23,39 @@ cudaError_t move_matrices(const Call &call) {
   return written == 0 ? cudaSuccess : cudaMemsetAsync(p.c, 0, written, call.stream);
 }
 
-Matrix drawn_in_parallel(size_t rows, size_t columns, ValueRange range, Random &random) {
-  Matrix matrix(rows, columns);
+template <class P>
+MatrixOf<P> drawn_in_parallel(size_t rows, size_t columns, ValueRange range, Random &random) {
+  MatrixOf<P> matrix(rows, columns);
   for_each_seeded_block(rows * columns, random, [&](size_t begin, size_t end, Random &draws) {
     for (size_t i = begin; i < end; ++i)
-      matrix.values[i] = static_cast<int32_t>(draws.between(range.low, range.high));
+      matrix.values[i] = static_cast<IntOf<P>>(range.draw(draws));
   });
   return matrix;
 }
 
 // At these sizes, the CPU path gives the expected answer. `check` compares it with the reference.
+template <class P = Product>
 Case thin(const char *name, size_t m, size_t n, size_t k, ValueRange range = any_value) {
   const auto make = [=](Random &random) {
-    Matrix a = drawn_in_parallel(m, k, range, random);
-    Matrix b = drawn_in_parallel(k, n, range, random);
-    std::vector<int32_t> gold(m * n);
+    MatrixOf<P> a = drawn_in_parallel<P>(m, k, range, random);
+    MatrixOf<P> b = drawn_in_parallel<P>(k, n, range, random);
+    std::vector<IntOf<P>> gold(m * n);
     cpu_matmul(product_of(a, b, gold.data()));
-    return problem_of(std::move(a), std::move(b), std::move(gold), 0, 0, /*suits_cublas=*/false);
+    const Problem problem =
+        problem_of(std::move(a), std::move(b), std::move(gold), 0, 0, /*suits_cublas=*/false);
+    return std::is_same_v<P, Product> ? problem : with_int64_variants(problem);
   };
   return {name, Size::timed, make, {"opt", "move"}};
 }
 
 }  // namespace
 
-Variant move_floor() { return {.name = "move", .run = move_matrices, .is_floor = true}; }
+template <class P>
+Variant move_floor() {
+  return {.name = "move", .run = move_matrices<P>, .is_floor = true};
+}
+template Variant move_floor<Product>();
+template Variant move_floor<ProductI64>();
 
 std::vector<Case> thin_cases() {
   return {
@@ -55,6 +65,11 @@ std::vector<Case> thin_cases() {
       thin("small-k", 16384, 16384, 8),
       thin("tall", 1 << 20, 64, 64),
       thin("long-k-bytes", 512, 512, 1 << 18, {INT8_MIN, INT8_MAX}),
+      thin<ProductI64>("matrix-vector-int64", 8192, 1, 16384, any_int64),
+      thin<ProductI64>("vector-matrix-int64", 1, 8192, 16384, any_int64),
+      thin<ProductI64>("dot-int64", 1, 1, 1 << 25, any_int64),
+      thin<ProductI64>("small-k-int64", 8192, 16384, 8, any_int64),
+      thin<ProductI64>("tall-int64", 1 << 19, 64, 64, any_int64),
   };
 }
 

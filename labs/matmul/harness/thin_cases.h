@@ -6,6 +6,7 @@
 namespace cudalabs::matmul {
 
 // Reads A and B, and writes C: what any product must do.
+template <class P>
 Variant move_floor();
 
 std::vector<Case> thin_cases();

@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "common/arguments.h"
-#include "common/include/cudalabs/product.h"
 
 namespace cudalabs::matmul {
 
 // Null if all is well.
-inline const char *find_flaw(const Product &p) {
+template <class P>
+const char *find_flaw(const P &p) {
   if (std::max({p.m, p.n, p.k}) > INT32_MAX) return "a side must be below 2^31";
   if (is_valid_array(p.a, p.m, p.k, p.lda) && is_valid_array(p.b, p.k, p.n, p.ldb) &&
       is_valid_array(p.c, p.m, p.n, p.ldc)) {

@@ -13,11 +13,12 @@ constexpr unsigned threads = 256;
 constexpr unsigned in_flight = 8;
 
 // The result is in the team's first thread.
-__device__ uint32_t sum_over_team(uint32_t sum, unsigned team) {
+template <class Sum>
+__device__ Sum sum_over_team(Sum sum, unsigned team) {
   for (unsigned step = 1; step < min(team, warp_size); step *= 2)
     sum += __shfl_xor_sync(all_lanes, sum, static_cast<int>(step));
   if (team <= warp_size) return sum;
-  __shared__ uint32_t of_warps[threads / warp_size];
+  __shared__ Sum of_warps[threads / warp_size];
   const unsigned warp = threadIdx.x / warp_size;
   if (threadIdx.x % warp_size == 0) of_warps[warp] = sum;
   __syncthreads();
@@ -27,18 +28,19 @@ __device__ uint32_t sum_over_team(uint32_t sum, unsigned team) {
   return sum;
 }
 
-__global__ void __launch_bounds__(threads) add_dots(Product product, Pieces pieces, unsigned team) {
+template <class P>
+__global__ void __launch_bounds__(threads) add_dots(P product, Pieces pieces, unsigned team) {
   const size_t number = size_t{blockIdx.x} * (threads / team) + threadIdx.x / team;
   const bool exists = number < pieces.count();
   const Piece piece = exists ? pieces[number] : Piece{};
   uint32_t k = piece.begin + threadIdx.x % team;
-  const int32_t *a = product.a + piece.row * product.lda + k;
-  const int32_t *b = product.b + k * product.ldb + piece.column;
+  const Element<P> *a = product.a + piece.row * product.lda + k;
+  const Element<P> *b = product.b + k * product.ldb + piece.column;
   const size_t b_step = team * product.ldb;
 
-  uint32_t sum = 0;
+  Word<P> sum = 0;
   for (; k < piece.end; k += in_flight * team) {
-    uint32_t of_a[in_flight], of_b[in_flight];
+    Word<P> of_a[in_flight], of_b[in_flight];
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i, a += team, b += b_step) {
       of_a[i] = load_or_zero(k + i * team < piece.end, a);
@@ -53,7 +55,8 @@ __global__ void __launch_bounds__(threads) add_dots(Product product, Pieces piec
 
 }  // namespace
 
-cudaError_t multiply_by_dots(const Product &product, cudaStream_t stream) {
+template <class P>
+cudaError_t multiply_by_dots(const P &product, cudaStream_t stream) {
   const unsigned team = std::clamp<size_t>(std::bit_floor(product.k / in_flight), 1, threads);
   const unsigned step = team * in_flight;
   const Pieces pieces(product, {1, 1, step, 4 * threads * in_flight}, 4 * resident_blocks(threads));
@@ -61,5 +64,8 @@ cudaError_t multiply_by_dots(const Product &product, cudaStream_t stream) {
   add_dots<<<ceil_div(pieces.count(), threads / team), threads, 0, stream>>>(product, pieces, team);
   return cudaGetLastError();
 }
+
+template cudaError_t multiply_by_dots(const Product &, cudaStream_t);
+template cudaError_t multiply_by_dots(const ProductI64 &, cudaStream_t);
 
 }  // namespace cudalabs::matmul

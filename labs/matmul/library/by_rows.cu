@@ -1,4 +1,4 @@
-// A row of C is a sum of B's rows, each times one value of A. A warp makes 128 columns of a few
+// A row of C is a sum of B's rows, each times one value of A. A warp makes 512 bytes of a few
 // rows, so that every load of B and every store is whole and in order, at any alignment.
 #include "matmul/library/load_or_zero.cuh"
 #include "matmul/library/pieces.cuh"
@@ -14,29 +14,29 @@ constexpr unsigned threads = 256;
 [[maybe_unused]] constexpr unsigned most_resident = 4;  // An SM of sm_75 holds 1024 threads.
 #endif
 constexpr unsigned warps = threads / warp_size;
-constexpr unsigned lane_columns = 4;  // A warp's width apart.
-constexpr unsigned in_flight = 4;     // Rows of B.
+constexpr unsigned in_flight = 4;  // Rows of B.
 
-template <unsigned Rows>
+// A lane's columns are a warp's width apart.
+template <unsigned Rows, unsigned LaneColumns, class P>
 __global__ void __launch_bounds__(threads, Rows == 1 ? most_resident : 4)
-    add_rows(Product product, Pieces pieces) {
+    add_rows(P product, Pieces pieces) {
   if (grid_thread() / warp_size >= pieces.count()) return;
   const Piece piece = pieces[grid_thread() / warp_size];
   const uint32_t column = piece.column + threadIdx.x % warp_size;
   const uint32_t m = product.m, n = product.n;
   // Each lane fetches one value of A for the whole warp.
   const unsigned my_row = threadIdx.x / in_flight % Rows, my_k = threadIdx.x % in_flight;
-  const int32_t *a = product.a + min(piece.row + my_row, m - 1) * product.lda + my_k;
-  const int32_t *b = product.b + piece.begin * product.ldb + column;
+  const Element<P> *a = product.a + min(piece.row + my_row, m - 1) * product.lda + my_k;
+  const Element<P> *b = product.b + piece.begin * product.ldb + column;
 
-  uint32_t sums[Rows][lane_columns] = {};
+  Word<P> sums[Rows][LaneColumns] = {};
   for (uint32_t k = piece.begin; k < piece.end; k += in_flight) {
-    const uint32_t of_a = load_or_zero(k + my_k < piece.end, a + k);
-    uint32_t of_b[in_flight][lane_columns];
+    const Word<P> of_a = load_or_zero(k + my_k < piece.end, a + k);
+    Word<P> of_b[in_flight][LaneColumns];
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i, b += product.ldb) {
 #pragma unroll
-      for (unsigned j = 0; j < lane_columns; ++j)
+      for (unsigned j = 0; j < LaneColumns; ++j)
         of_b[i][j] =
             load_or_zero(k + i < piece.end && column + j * warp_size < n, b + j * warp_size);
     }
@@ -44,44 +44,50 @@ __global__ void __launch_bounds__(threads, Rows == 1 ? most_resident : 4)
     for (unsigned row = 0; row < Rows; ++row) {
 #pragma unroll
       for (unsigned i = 0; i < in_flight; ++i) {
-        const uint32_t factor = __shfl_sync(all_lanes, of_a, static_cast<int>(row * in_flight + i));
+        const Word<P> factor = __shfl_sync(all_lanes, of_a, static_cast<int>(row * in_flight + i));
 #pragma unroll
-        for (unsigned j = 0; j < lane_columns; ++j) sums[row][j] += factor * of_b[i][j];
+        for (unsigned j = 0; j < LaneColumns; ++j) sums[row][j] += factor * of_b[i][j];
       }
     }
   }
 
   if (!pieces.share_tiles() && piece.row + Rows <= m &&
-      piece.column + lane_columns * warp_size <= n) {
-    int32_t *c = product.c + piece.row * product.ldc + column;
+      piece.column + LaneColumns * warp_size <= n) {
+    Element<P> *c = product.c + piece.row * product.ldc + column;
 #pragma unroll
     for (unsigned row = 0; row < Rows; ++row, c += product.ldc) {
 #pragma unroll
-      for (unsigned j = 0; j < lane_columns; ++j)
-        c[j * warp_size] = static_cast<int32_t>(sums[row][j]);
+      for (unsigned j = 0; j < LaneColumns; ++j)
+        c[j * warp_size] = static_cast<Element<P>>(sums[row][j]);
     }
     return;
   }
 #pragma unroll
-  for (unsigned i = 0; i < Rows * lane_columns; ++i) {
-    const unsigned row = i / lane_columns, j = i % lane_columns;
+  for (unsigned i = 0; i < Rows * LaneColumns; ++i) {
+    const unsigned row = i / LaneColumns, j = i % LaneColumns;
     pieces.put(product, piece.row + row, column + j * warp_size, sums[row][j]);
   }
 }
 
-template <unsigned Rows>
-cudaError_t launch(const Product &product, cudaStream_t stream) {
+template <unsigned Rows, class P>
+cudaError_t launch(const P &product, cudaStream_t stream) {
+  constexpr unsigned lane_columns = 16 / sizeof(Word<P>);
   const Pieces pieces(product, {Rows, lane_columns * warp_size, in_flight, 16},
                       4 * resident_blocks(threads) * warps / Rows);
   RETURN_IF_FAILED(pieces.prepare(product, stream));
-  add_rows<Rows><<<ceil_div(pieces.count(), warps), threads, 0, stream>>>(product, pieces);
+  add_rows<Rows, lane_columns>
+      <<<ceil_div(pieces.count(), warps), threads, 0, stream>>>(product, pieces);
   return cudaGetLastError();
 }
 
 }  // namespace
 
-cudaError_t multiply_by_rows(const Product &product, cudaStream_t stream) {
+template <class P>
+cudaError_t multiply_by_rows(const P &product, cudaStream_t stream) {
   return product.m == 1 ? launch<1>(product, stream) : launch<4>(product, stream);
 }
+
+template cudaError_t multiply_by_rows(const Product &, cudaStream_t);
+template cudaError_t multiply_by_rows(const ProductI64 &, cudaStream_t);
 
 }  // namespace cudalabs::matmul

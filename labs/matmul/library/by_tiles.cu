@@ -7,16 +7,17 @@ namespace {
 
 constexpr unsigned side = 16;
 
-__global__ void add_tiles(Product product, Pieces pieces) {
-  __shared__ uint32_t a[side][side];
-  __shared__ uint32_t b[side][side];
+template <class P>
+__global__ void add_tiles(P product, Pieces pieces) {
+  __shared__ Word<P> a[side][side];
+  __shared__ Word<P> b[side][side];
   const Piece piece = pieces[blockIdx.x];
   const unsigned x = threadIdx.x, y = threadIdx.y;
   const uint32_t row = piece.row + y, column = piece.column + x;
 
   // Outside A and B, the tiles get zeros. Each pair is fetched while the one before it is used.
-  uint32_t of_a = product.a_at(row, piece.begin + x), of_b = product.b_at(piece.begin + y, column);
-  uint32_t sum = 0;
+  Word<P> of_a = product.a_at(row, piece.begin + x), of_b = product.b_at(piece.begin + y, column);
+  Word<P> sum = 0;
   for (uint32_t k = piece.begin; k < piece.end; k += side) {
     a[y][x] = of_a;
     b[y][x] = of_b;
@@ -31,11 +32,15 @@ __global__ void add_tiles(Product product, Pieces pieces) {
 
 }  // namespace
 
-cudaError_t multiply_by_tiles(const Product &product, cudaStream_t stream) {
+template <class P>
+cudaError_t multiply_by_tiles(const P &product, cudaStream_t stream) {
   const Pieces pieces(product, {side, side, side, 256}, resident_blocks(side * side));
   RETURN_IF_FAILED(pieces.prepare(product, stream));
   add_tiles<<<pieces.count(), dim3(side, side), 0, stream>>>(product, pieces);
   return cudaGetLastError();
 }
+
+template cudaError_t multiply_by_tiles(const Product &, cudaStream_t);
+template cudaError_t multiply_by_tiles(const ProductI64 &, cudaStream_t);
 
 }  // namespace cudalabs::matmul

@@ -17,18 +17,26 @@ constexpr unsigned thread_words = patch_rows * row_words / threads;
 
 // Adding 128 to each byte makes the carries, and the flip takes it off again: the bytes of the
 // result are the value's digits, from -128 to 127.
-__device__ uint32_t signed_digits(uint32_t value) { return (value + 0x80808080) ^ 0x80808080; }
+template <class Word>
+__device__ Word signed_digits(Word value) {
+  constexpr Word each_128 = ~Word{0} / 0xff * 0x80;
+  return (value + each_128) ^ each_128;
+}
 
 // Digit number `digit` of each of four values.
 __device__ uint32_t gather_digit(const uint32_t (&values)[4], unsigned digit) {
-  const unsigned pick = digit * 0x11 + 0x40;
-  return __byte_perm(__byte_perm(values[0], values[1], pick),
-                     __byte_perm(values[2], values[3], pick), 0x5410);
+  return gather_byte(values, digit);
 }
 
-__device__ unsigned digits_in_block(uint32_t all_bits) {
+__device__ uint32_t gather_digit(const uint64_t (&values)[4], unsigned digit) {
+  const auto half = [&](unsigned i) -> uint32_t { return digit < 4 ? values[i] : values[i] >> 32; };
+  return gather_byte({half(0), half(1), half(2), half(3)}, digit % 4);
+}
+
+template <class Word>
+__device__ unsigned digits_in_block(Word all_bits) {
   unsigned digits = 1;
-  while (digits < max_digits && __syncthreads_or(all_bits >> 8 * digits != 0)) ++digits;
+  while (digits < max_digits<Word> && __syncthreads_or(all_bits >> 8 * digits != 0)) ++digits;
   return digits;
 }
 
@@ -41,8 +49,8 @@ struct Patch {
 
 // The order along K is free, as long as A and B agree. Word w of a row takes elements w, w + 32,
 // w + 64 and w + 96, so that a warp's loads are side by side in A and in B, whatever the alignment.
-template <bool IsB>
-__device__ void split_patch(const Product &product, const DigitPlanes &planes, unsigned number,
+template <bool IsB, class P>
+__device__ void split_patch(const P &product, const DigitPlanes &planes, unsigned number,
                             bool write_all, int8_t (*staged)[patch_bytes]) {
   const Patch patch(planes, number);
   const auto row_of = [](unsigned i) {
@@ -56,14 +64,14 @@ __device__ void split_patch(const Product &product, const DigitPlanes &planes, u
   const size_t row_step = IsB ? 1 : product.lda;
   const size_t k_step = IsB ? product.ldb : 1;
   const size_t first_k = size_t{patch.slice} * slice_bytes;
-  const int32_t *corner =
+  const Element<P> *corner =
       (IsB ? product.b : product.a) + patch.first_row * row_step + first_k * k_step;
   const auto rows_left = static_cast<int>((IsB ? product.n : product.m) - patch.first_row);
   const auto k_left = static_cast<int>(product.k - first_k);
-  const int32_t *mine = corner + row_of(0) * row_step + word_of(0) * k_step;
+  const Element<P> *mine = corner + row_of(0) * row_step + word_of(0) * k_step;
   const size_t word_step = IsB ? threads / patch_rows * k_step : threads / row_words * row_step;
 
-  uint32_t values[thread_words][4];
+  Word<P> values[thread_words][4];
 #pragma unroll
   for (unsigned i = 0; i < thread_words; ++i, mine += word_step) {
 #pragma unroll
@@ -73,17 +81,17 @@ __device__ void split_patch(const Product &product, const DigitPlanes &planes, u
       values[i][j] = load_or_zero(row < rows_left && k < k_left, mine + j * row_words * k_step);
     }
   }
-  uint32_t all_bits = 0;
+  Word<P> all_bits = 0;
 #pragma unroll
   for (auto &word : values) {
 #pragma unroll
-    for (uint32_t &value : word) all_bits |= value = signed_digits(value);
+    for (Word<P> &value : word) all_bits |= value = signed_digits(value);
   }
   const unsigned needed = digits_in_block(all_bits);
   if (threadIdx.x == 0) planes.patch_digits[number] = needed;
 
   // Through shared memory, so that the stores to global memory are wide and side by side.
-  for (unsigned digit = 0; digit < (write_all ? max_digits : needed); ++digit) {
+  for (unsigned digit = 0; digit < (write_all ? max_digits<Word<P>> : needed); ++digit) {
     int8_t *stage = staged[digit % 2];
 #pragma unroll
     for (unsigned i = 0; i < thread_words; ++i) {
@@ -99,8 +107,9 @@ __device__ void split_patch(const Product &product, const DigitPlanes &planes, u
   }
 }
 
-__global__ void __launch_bounds__(threads, 4)
-    split(Product product, Digits digits, Schedule schedule) {
+template <class P>
+__global__ void __launch_bounds__(threads, 16 / sizeof(Word<P>))
+    split(P product, Digits digits, Schedule schedule) {
   __shared__ alignas(uint4) int8_t staged[2][patch_bytes];
   const unsigned a_patches = digits.a.patches();
   const unsigned patches = a_patches + digits.b.patches();
@@ -115,10 +124,11 @@ __global__ void __launch_bounds__(threads, 4)
 
 // Row 0 of the grid serves A, and row 1 B. Every block finds the range, and then checks its share
 // of the patches, one to a warp.
+template <class Word>
 __global__ void __launch_bounds__(threads) complete_digits(Digits digits) {
   const DigitPlanes planes = blockIdx.y == 0 ? digits.a : digits.b;
   const unsigned most_here = Digits::most_digits(planes, threadIdx.x, threads);
-  const unsigned needed = digits_in_block(1U << 8 * (most_here - 1));
+  const unsigned needed = digits_in_block(Word{1} << 8 * (most_here - 1));
   if (grid_thread() == 0) (blockIdx.y == 0 ? digits.counts->a : digits.counts->b) = needed;
 
   const unsigned lane = threadIdx.x % warp_size;
@@ -137,34 +147,47 @@ DigitPlanes shape_of(size_t rows, size_t k, unsigned tile) {
           static_cast<unsigned>(ceil_div(std::max<size_t>(k, 1), slice_bytes))};
 }
 
+template <class P>
 size_t plane_bytes(const DigitPlanes &planes) {
-  return planes.patches() * patch_bytes * max_digits;
+  return planes.patches() * patch_bytes * max_digits<Word<P>>;
 }
 
 }  // namespace
 
+template <class P>
 size_t Digits::bytes(size_t m, size_t n, size_t k, unsigned tile) {
   const DigitPlanes a = shape_of(m, k, tile);
   const DigitPlanes b = shape_of(n, k, tile);
-  return plane_bytes(a) + plane_bytes(b) + sizeof(DigitCounts) + a.patches() + b.patches();
+  return plane_bytes<P>(a) + plane_bytes<P>(b) + sizeof(DigitCounts) + a.patches() + b.patches();
 }
 
-Digits::Digits(void *workspace, const Product &product, unsigned tile)
+template <class P>
+Digits::Digits(void *workspace, const P &product, unsigned tile)
     : a(shape_of(product.m, product.k, tile)), b(shape_of(product.n, product.k, tile)) {
   a.bytes = static_cast<int8_t *>(workspace);
-  b.bytes = a.bytes + plane_bytes(a);
-  counts = reinterpret_cast<DigitCounts *>(b.bytes + plane_bytes(b));
+  b.bytes = a.bytes + plane_bytes<P>(a);
+  counts = reinterpret_cast<DigitCounts *>(b.bytes + plane_bytes<P>(b));
   a.patch_digits = reinterpret_cast<uint8_t *>(counts + 1);
   b.patch_digits = a.patch_digits + a.patches();
 }
 
-cudaError_t split_into_digits(const Product &product, const Digits &digits,
-                              const Schedule &schedule, cudaStream_t stream) {
+template <class P>
+cudaError_t split_into_digits(const P &product, const Digits &digits, const Schedule &schedule,
+                              cudaStream_t stream) {
   const unsigned blocks = digits.a.patches() + digits.b.patches() + schedule.clearing_blocks();
   split<<<blocks, threads, 0, stream>>>(product, digits, schedule);
   if (!digits.is_small())
-    complete_digits<<<dim3(multiprocessor_count(), 2), threads, 0, stream>>>(digits);
+    complete_digits<Word<P>><<<dim3(multiprocessor_count(), 2), threads, 0, stream>>>(digits);
   return cudaGetLastError();
 }
+
+template size_t Digits::bytes<Product>(size_t, size_t, size_t, unsigned);
+template size_t Digits::bytes<ProductI64>(size_t, size_t, size_t, unsigned);
+template Digits::Digits(void *, const Product &, unsigned);
+template Digits::Digits(void *, const ProductI64 &, unsigned);
+template cudaError_t split_into_digits(const Product &, const Digits &, const Schedule &,
+                                       cudaStream_t);
+template cudaError_t split_into_digits(const ProductI64 &, const Digits &, const Schedule &,
+                                       cudaStream_t);
 
 }  // namespace cudalabs::matmul

@@ -3,14 +3,19 @@
 // With A = sum of A_i 256^i and B likewise, A B = sum of A_i B_j 256^(i + j). Modulo 2^32 the pairs
 // with i + j > 3 vanish, which leaves ten products of bytes. Values from -128 to 127 have one digit
 // and need one product; those from -32896 to 32639 have two and need four.
+//
+// An int64 has eight digits, and modulo 2^64 the pairs with i + j > 7 vanish, which leaves 36.
 #pragma once
 
 #include "common/gpu/launch.cuh"
 #include "common/include/cudalabs/product.h"
+#include "common/include/cudalabs/product_i64.h"
+#include "matmul/library/any_product.h"
 
 namespace cudalabs::matmul {
 
-constexpr unsigned max_digits = 4;
+template <class Word>
+constexpr unsigned max_digits = sizeof(Word);
 constexpr unsigned slice_bytes = 128;  // K is cut into slices of this many elements.
 constexpr unsigned patch_rows = 64;    // One block splits this many rows of one slice.
 
@@ -18,6 +23,13 @@ constexpr unsigned patch_rows = 64;    // One block splits this many rows of one
 // by its number, so that a column of pieces covers every bank. This is wgmma's 128-byte swizzle.
 __device__ inline unsigned swizzled(unsigned row, unsigned byte) {
   return row * slice_bytes + (byte ^ row % 8 * 16);
+}
+
+// Byte number `byte` of each of four words.
+__device__ inline uint32_t gather_byte(const uint32_t (&words)[4], unsigned byte) {
+  const unsigned pick = byte * 0x11 + 0x40;
+  return __byte_perm(__byte_perm(words[0], words[1], pick), __byte_perm(words[2], words[3], pick),
+                     0x5410);
 }
 
 // One operand, with K along its rows: A, or the transpose of B. It is stored by digit, then slice,
@@ -41,8 +53,10 @@ struct DigitCounts {
 // Lies in a workspace.
 struct Digits {
   // Rows are padded to a multiple of `tile`.
+  template <class P>
   static size_t bytes(size_t m, size_t n, size_t k, unsigned tile);
-  Digits(void *workspace, const Product &product, unsigned tile);
+  template <class P>
+  Digits(void *workspace, const P &product, unsigned tile);
 
   DigitPlanes a, b;
   DigitCounts *counts;
@@ -54,7 +68,7 @@ struct Digits {
             most_digits(b, threadIdx.x % warp_size, warp_size)};
   }
 
-  // A small product writes all four digits, and leaves each warp to find the range: both cost less
+  // A small product writes all its digits, and leaves each warp to find the range: both cost less
   // than the launches that would avoid them.
   __host__ __device__ bool is_small() const { return a.patches() + b.patches() <= 512; }
 
@@ -73,7 +87,8 @@ struct Digits {
 class Schedule;
 
 // To save a launch, this also clears the schedule's shared tiles.
-cudaError_t split_into_digits(const Product &product, const Digits &digits,
-                              const Schedule &schedule, cudaStream_t stream);
+template <class P>
+cudaError_t split_into_digits(const P &product, const Digits &digits, const Schedule &schedule,
+                              cudaStream_t stream);
 
 }  // namespace cudalabs::matmul

@@ -1,4 +1,4 @@
-// The ten digit products of digits.cuh, with no pass to make the digits. A warp owns 32 by 32 of C,
+// The digit products of digits.cuh, with no pass to make the digits. A warp owns 32 by 32 of C,
 // loads its values straight from A and B, and splits them into bytes in its registers.
 #include "matmul/library/load_or_zero.cuh"
 #include "matmul/library/mma.cuh"
@@ -10,36 +10,54 @@ namespace {
 
 constexpr unsigned threads = 128;
 constexpr unsigned warps = threads / warp_size;
-constexpr unsigned resident = 4;  // Blocks to a multiprocessor.
-constexpr unsigned side = 32;     // Of a warp's tile, and its step along K.
+constexpr unsigned side = 32;  // Of a warp's tile, and its step along K.
 constexpr unsigned groups = side / 8;
-constexpr unsigned digits = 4;
 
-using Quad = uint32_t[4];
-using Sums = uint32_t[groups][groups][2];
+// An int64 is loaded and split as two words of 32 bits.
+template <class P>
+constexpr unsigned words = sizeof(Word<P>) / 4;
+template <class P>
+constexpr unsigned resident = 4 / words<P>;  // Blocks to a multiprocessor.
+
+using Quads = uint32_t[8][4];  // One word of each of eight times four values.
+template <class Sum>
+using Sums = Sum[groups][groups][2];
 
 // A matrix is wide if each four values of a row, from its start, can be moved at once.
 struct Widths {
   bool a, b, c;
 };
 
-bool is_wide(const int32_t *values, size_t columns, size_t leading) {
+template <class Int>
+bool is_wide(const Int *values, size_t columns, size_t leading) {
   return reinterpret_cast<uintptr_t>(values) % sizeof(uint4) == 0 && (columns | leading) % 4 == 0;
 }
 
 // Loads eight quads. `at(i)` is where number i starts, and `count(i)` how many of its values exist.
-template <class At, class Count>
-__device__ void load_quads(Quad (&quads)[8], bool wide, At at, Count count) {
+template <unsigned Words, class At, class Count>
+__device__ void load_quads(Quads (&quads)[Words], bool wide, At at, Count count) {
+  const auto keep = [&](unsigned i, const auto &loaded) {
+    uint32_t of_values[4][Words];
+    memcpy(of_values, loaded, sizeof of_values);
+#pragma unroll
+    for (unsigned j = 0; j < 4 * Words; ++j) quads[j / 4][i][j % 4] = of_values[j % 4][j / 4];
+  };
   if (wide) {
 #pragma unroll
     for (unsigned i = 0; i < 8; ++i) {
-      const uint4 four = load_four_or_zeros(count(i) > 0, at(i));
-      memcpy(quads[i], &four, sizeof four);
+      uint4 vectors[Words];
+#pragma unroll
+      for (unsigned j = 0; j < Words; ++j)
+        vectors[j] = load_vector_or_zeros(count(i) > 0, at(i) + j * 4 / Words);
+      keep(i, vectors);
     }
   } else {
 #pragma unroll
-    for (int i = 0; i < 32; ++i)
-      quads[i / 4][i % 4] = load_or_zero(count(i / 4) > i % 4, at(i / 4) + i % 4);
+    for (unsigned i = 0; i < 8; ++i) {
+      const auto load = [&](int j) { return load_or_zero(count(i) > j, at(i) + j); };
+      const decltype(load(0)) values[] = {load(0), load(1), load(2), load(3)};
+      keep(i, values);
+    }
   }
 }
 
@@ -55,62 +73,97 @@ __device__ void split(uint32_t &w, uint32_t &x, uint32_t &y, uint32_t &z) {
 
 // Quads 2i and 2i + 1 of `a` lie along K in row group i. Those of `b` lie across the four column
 // groups, one for each of the same eight places along K.
-__device__ void multiply_step(Quad (&a)[8], Quad (&b)[8], Sums &sums) {
+template <unsigned Words>
+__device__ void split_all(Quads (&a)[Words], Quads (&b)[Words]) {
 #pragma unroll
-  for (unsigned i = 0; i < 8; ++i) {
-    split(a[i][0], a[i][1], a[i][2], a[i][3]);
-    const unsigned half = i / 4 * 4, j = i % 4;
-    split(b[half][j], b[half + 1][j], b[half + 2][j], b[half + 3][j]);
+  for (unsigned quad = 0; quad < 8 * Words; ++quad) {
+    const unsigned i = quad % 8, half = i / 4 * 4, j = i % 4;
+    Quads &of_a = a[quad / 8], &of_b = b[quad / 8];
+    split(of_a[i][0], of_a[i][1], of_a[i][2], of_a[i][3]);
+    split(of_b[half][j], of_b[half + 1][j], of_b[half + 2][j], of_b[half + 3][j]);
   }
+}
+
+// Adds the levels from High down to Low, for row groups i and i + 1 and column group j. They are
+// joined by Horner's rule, in 32 bits.
+template <int High, int Low, unsigned Words, class Sum>
+__device__ void add_levels(const Quads (&a)[Words], const Quads (&b)[Words], unsigned i, unsigned j,
+                           Sums<Sum> &sums) {
+  constexpr bool is_whole_sum = Words == 1;  // Then the tensor cores can add to it themselves.
+  uint32_t part[2][2] = {};
+#pragma unroll
+  for (int level = High; level >= Low; --level) {
+#pragma unroll
+    for (unsigned e = 0; e < 4; ++e) {
+      uint32_t &sum = part[e / 2][e % 2];
+      sum = (sum << 8) + (is_whole_sum && level == Low ? sums[i + e / 2][j][e % 2] : 0);
+    }
+#pragma unroll
+    for (int d = 0; d <= level; ++d) {
+      const auto of_a = [&](unsigned quad) { return a[d / 4][2 * i + quad][d % 4]; };
+      const auto of_b = [&](unsigned half) {
+        return b[(level - d) / 4][half + (level - d) % 4][j];
+      };
+      mma<false>(part[0], part[1], {of_a(0), of_a(1)}, {of_a(2), of_a(3)}, {of_b(0), of_b(4)});
+    }
+  }
+#pragma unroll
+  for (unsigned e = 0; e < 4; ++e) {
+    Sum &sum = sums[i + e / 2][j][e % 2];
+    sum = (is_whole_sum ? 0 : sum) + (Sum{part[e / 2][e % 2]} << 8 * Low);
+  }
+}
+
+template <unsigned Words, class Sum>
+__device__ void multiply_step(Quads (&a)[Words], Quads (&b)[Words], Sums<Sum> &sums) {
+  split_all(a, b);
 #pragma unroll
   for (unsigned pair = 0; pair < groups * groups / 2; ++pair) {
     const unsigned i = pair / groups * 2, j = pair % groups;
-    uint32_t upper[2] = {}, lower[2] = {};
-#pragma unroll
-    for (int weight = digits - 1; weight >= 0; --weight) {  // Horner's rule.
-#pragma unroll
-      for (unsigned e = 0; e < 2; ++e) {
-        upper[e] = (upper[e] << 8) + (weight == 0 ? sums[i][j][e] : 0);
-        lower[e] = (lower[e] << 8) + (weight == 0 ? sums[i + 1][j][e] : 0);
-      }
-#pragma unroll
-      for (int d = 0; d <= weight; ++d) {
-        mma<false>(upper, lower, {a[2 * i][d], a[2 * i + 1][d]}, {a[2 * i + 2][d], a[2 * i + 3][d]},
-                   {b[weight - d][j], b[4 + weight - d][j]});
-      }
+    if constexpr (Words == 1) {
+      add_levels<3, 0>(a, b, i, j, sums);
+    } else {  // Only the top four levels may wrap. Over one step, two of the others cannot.
+      add_levels<7, 4>(a, b, i, j, sums);
+      add_levels<3, 2>(a, b, i, j, sums);
+      add_levels<1, 0>(a, b, i, j, sums);
     }
-    memcpy(sums[i][j], upper, sizeof upper);
-    memcpy(sums[i + 1][j], lower, sizeof lower);
   }
 }
 
-// Four adjacent elements of C: of row group `i`, in the tile's left or right `half`.
-__device__ uint4 quad_of(const Sums &sums, unsigned i, unsigned half) {
-  return {sums[i][0][half], sums[i][1][half], sums[i][2][half], sums[i][3][half]};
+// Stores four adjacent elements of C: of row group `i`, in the tile's left or right `half`.
+template <class Sum>
+__device__ void store_quad(void *to, const Sums<Sum> &sums, unsigned i, unsigned half) {
+  struct alignas(uint4) Quad {
+    Sum w, x, y, z;
+  };
+  *static_cast<Quad *>(to) = {sums[i][0][half], sums[i][1][half], sums[i][2][half],
+                              sums[i][3][half]};
 }
 
-// Where quads cannot be stored, the tile goes through shared memory, so that a warp's stores still
+// Where a quad is not one store, the tile goes through shared memory, so that a warp's stores still
 // lie side by side.
-__device__ void put_by_rows(const Product &product, const Pieces &pieces, const Piece &piece,
-                            const Sums &sums) {
-  __shared__ alignas(uint4) uint32_t tiles[warps][side][side + 4];
+template <class P>
+__device__ void put_by_rows(const P &product, const Pieces &pieces, const Piece &piece,
+                            const Sums<Word<P>> &sums) {
+  __shared__ alignas(uint4) Word<P> tiles[warps][side][side + 4 / words<P>];
   auto &tile = tiles[threadIdx.x / warp_size];
   const unsigned lane = threadIdx.x % warp_size;
 #pragma unroll
   for (unsigned quad = 0; quad < 2 * groups; ++quad) {
-    uint32_t &first = tile[quad / 2 * 8 + lane / 4][quad % 2 * 16 + lane % 4 * 4];
-    reinterpret_cast<uint4 &>(first) = quad_of(sums, quad / 2, quad % 2);
+    const unsigned i = quad / 2, half = quad % 2;
+    store_quad(&tile[8 * i + lane / 4][16 * half + lane % 4 * 4], sums, i, half);
   }
   __syncwarp();
   if (piece.column + lane >= product.n) return;
-  int32_t *c = product.c + piece.row * product.ldc + piece.column + lane;
+  Element<P> *c = product.c + piece.row * product.ldc + piece.column + lane;
   const unsigned rows = min(side, static_cast<uint32_t>(product.m) - piece.row);
 #pragma unroll 8
   for (unsigned row = 0; row < rows; ++row, c += product.ldc) pieces.put(c, tile[row][lane]);
 }
 
-__global__ void __launch_bounds__(threads, resident)
-    multiply_tiles(Product product, Pieces pieces, Widths wide) {
+template <class P>
+__global__ void __launch_bounds__(threads, resident<P>)
+    multiply_tiles(P product, Pieces pieces, Widths wide) {
   if (grid_thread() / warp_size >= pieces.count()) return;
   const Piece piece = pieces[grid_thread() / warp_size];
   const unsigned member = threadIdx.x % warp_size / 4, part = threadIdx.x % 4;
@@ -119,13 +172,13 @@ __global__ void __launch_bounds__(threads, resident)
   const uint32_t b_column = piece.column + member / 2 * 4 + member % 2 * 16;
   const auto left = [](uint32_t size, uint32_t place) { return static_cast<int>(size - place); };
 
-  Sums sums = {};
+  Sums<Word<P>> sums = {};
   for (uint32_t start = piece.begin; start < piece.end; start += side) {
     const uint32_t k = start + 4 * part;
-    const int32_t *from_a = product.a + row * product.lda + k;
-    const int32_t *from_b = product.b + k * product.ldb + b_column;
+    const Element<P> *from_a = product.a + row * product.lda + k;
+    const Element<P> *from_b = product.b + k * product.ldb + b_column;
     const auto along_k = [](unsigned i) { return i % 4 + i / 4 * 16; };
-    Quad a[8], b[8];
+    Quads a[words<P>], b[words<P>];
     load_quads(
         a, wide.a, [&](unsigned i) { return from_a + i / 2 * 8 * product.lda + i % 2 * 16; },
         [&](unsigned i) {
@@ -142,22 +195,25 @@ __global__ void __launch_bounds__(threads, resident)
   for (unsigned quad = 0; quad < 2 * groups; ++quad) {
     const unsigned i = quad / 2, e = quad % 2;
     const uint32_t y = row + 8 * i, x = piece.column + 4 * part + 16 * e;
-    if (y < product.m && x < product.n)
-      *reinterpret_cast<uint4 *>(product.c + y * product.ldc + x) = quad_of(sums, i, e);
+    if (y < product.m && x < product.n) store_quad(product.c + y * product.ldc + x, sums, i, e);
   }
 }
 
 }  // namespace
 
-cudaError_t multiply_in_registers(const Product &product, cudaStream_t stream) {
+template <class P>
+cudaError_t multiply_in_registers(const P &product, cudaStream_t stream) {
   const Pieces pieces(product, {side, side, side, 4 * side},
-                      size_t{multiprocessor_count()} * resident * warps);
-  const Widths wide{is_wide(product.a, product.k, product.lda),
-                    is_wide(product.b, product.n, product.ldb),
-                    is_wide(product.c, product.n, product.ldc) && !pieces.share_tiles()};
+                      size_t{multiprocessor_count()} * resident<P> * warps);
+  const Widths wide{
+      is_wide(product.a, product.k, product.lda), is_wide(product.b, product.n, product.ldb),
+      words<P> == 1 && is_wide(product.c, product.n, product.ldc) && !pieces.share_tiles()};
   RETURN_IF_FAILED(pieces.prepare(product, stream));
   multiply_tiles<<<ceil_div(pieces.count(), warps), threads, 0, stream>>>(product, pieces, wide);
   return cudaGetLastError();
 }
+
+template cudaError_t multiply_in_registers(const Product &, cudaStream_t);
+template cudaError_t multiply_in_registers(const ProductI64 &, cudaStream_t);
 
 }  // namespace cudalabs::matmul

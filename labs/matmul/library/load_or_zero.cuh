@@ -15,8 +15,18 @@ __device__ inline uint32_t load_or_zero(bool exists, const int32_t *value) {
   return loaded;
 }
 
-// The values are aligned to 16 bytes.
-__device__ inline uint4 load_four_or_zeros(bool exist, const int32_t *values) {
+__device__ inline uint64_t load_or_zero(bool exists, const int64_t *value) {
+  uint64_t loaded = 0;
+  asm("{ .reg .pred exists; setp.ne.u32 exists, %2, 0; @exists ld.global.nc.u64 %0, [%1]; }"
+      : "+l"(loaded)
+      : "l"(value), "r"(uint32_t{exists}));
+  return loaded;
+}
+
+// The values are aligned to 16 bytes. Their pointer keeps its type: given a `void *`, nvcc 13.0
+// leaves some of the addresses unset.
+template <class Int>
+__device__ uint4 load_vector_or_zeros(bool exist, const Int *values) {
   uint4 loaded{};
   asm("{ .reg .pred exist; setp.ne.u32 exist, %5, 0;"
       "  @exist ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4]; }"

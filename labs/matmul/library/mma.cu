@@ -4,6 +4,7 @@
 // the one that it multiplies.
 #include <cuda_pipeline.h>
 
+#include "matmul/library/levels.cuh"
 #include "matmul/library/mma.cuh"
 #include "matmul/library/multiply.cuh"
 #include "matmul/library/schedule.cuh"
@@ -59,21 +60,16 @@ __device__ void start_copy(int8_t *to, const int8_t *from) {
   }
 }
 
-__device__ void move_up_a_digit(Sums &sums) {
-#pragma unroll
-  for (unsigned i = 0; i < groups * groups * 2; ++i)
-    sums[i / 2 / groups][i / 2 % groups][i % 2] <<= 8;
-}
-
+template <class P>
 __global__ void __launch_bounds__(threads, resident)
-    multiply(Product product, Digits digits, Schedule schedule) {
+    multiply(P product, Digits digits, Schedule schedule) {
   __shared__ Stage ring[stages];
   const DigitCounts needed = digits.needed();
   const WorkTile work = schedule.work_tile(blockIdx.x, needed);
   if (work.is_empty()) return;
-  Steps steps(needed, work);
+  Steps<Word<P>> steps(needed, work);
 
-  Steps copies = steps;
+  auto copies = steps;
   const auto copy_next_into = [&](Stage &stage) {
     if (!copies.done()) {
       start_copy(stage.a, copies.a(digits, work.row));
@@ -89,30 +85,38 @@ __global__ void __launch_bounds__(threads, resident)
   const unsigned warp_row = warp / (tile / warp_tile) * warp_tile;
   const unsigned warp_column = warp % (tile / warp_tile) * warp_tile;
   Sums sums = {};
+  auto &all_sums = reinterpret_cast<uint32_t (&)[groups * groups * 2]>(sums);
+  Levels<Word<P>, groups * groups * 2> levels;
   for (unsigned stage = 0; !steps.done(); stage = (stage + 1) % stages) {
     __pipeline_wait_prior(stages - 2);
     __syncthreads();  // This step's copy has landed, and the last step's stage is free.
     copy_next_into(ring[(stage + stages - 1) % stages]);
     multiply_stage(ring[stage], warp_row + lane / 4, warp_column + lane / 4, sums);
-    if (!steps.advance() && !steps.done()) move_up_a_digit(sums);
+    if (!steps.advance() && !steps.done()) levels.start(steps.level(), all_sums);
   }
 
 #pragma unroll
   for (unsigned i = 0; i < groups; ++i) {
+    const auto sum_at = [&](unsigned j, unsigned e) {
+      return levels.element(steps.top_level(), all_sums, (i * groups + j) * 2 + e);
+    };
     work.put_row<groups>(product, work.row + warp_row + 8 * i + lane / 4,
-                         work.column + warp_column + lane % 4 * 2,
-                         [&](unsigned j) { return uint2{sums[i][j][0], sums[i][j][1]}; });
+                         work.column + warp_column + lane % 4 * 2, sum_at);
   }
 }
 
 }  // namespace
 
-cudaError_t multiply_with_mma(const Product &product, void *workspace, cudaStream_t stream) {
+template <class P>
+cudaError_t multiply_with_mma(const P &product, void *workspace, cudaStream_t stream) {
   const Digits digits(workspace, product, tile);
-  const Schedule schedule(digits, tile, multiprocessor_count());
+  const Schedule schedule(digits, tile, multiprocessor_count(), longest_share<Word<P>>);
   RETURN_IF_FAILED(split_into_digits(product, digits, schedule, stream));
   multiply<<<schedule.work_tiles(), threads, 0, stream>>>(product, digits, schedule);
   return cudaGetLastError();
 }
+
+template cudaError_t multiply_with_mma(const Product &, void *, cudaStream_t);
+template cudaError_t multiply_with_mma(const ProductI64 &, void *, cudaStream_t);
 
 }  // namespace cudalabs::matmul

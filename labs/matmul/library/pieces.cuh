@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/gpu/launch.cuh"
-#include "common/include/cudalabs/product.h"
+#include "matmul/library/any_product.h"
 
 namespace cudalabs::matmul {
 
@@ -21,12 +21,13 @@ class Pieces {
   };
 
   // C is not empty. There are no more than `enough` pieces, unless there are more tiles.
-  Pieces(const Product &product, Shape shape, size_t enough)
+  template <class P>
+  Pieces(const P &product, Shape shape, size_t enough)
       : shape_(shape),
         down_(ceil_div(product.m, shape.rows)),
         across_(ceil_div(product.n, shape.columns)),
         k_(product.k) {
-    const bool can_clear = product.ldc * sizeof(int32_t) <= max_copy_pitch;
+    const bool can_clear = product.ldc * sizeof(Word<P>) <= max_copy_pitch;
     const bool is_worth_clearing = product.k > 2 * shape.shortest_share;
     const size_t most = can_clear && is_worth_clearing ? enough / down_ / across_ : 1;
     const size_t wanted = std::max<size_t>(1, std::min(most, product.k / shape.shortest_share));
@@ -38,10 +39,11 @@ class Pieces {
   __host__ __device__ bool share_tiles() const { return shares_ > 1; }
 
   // Shares add to C, so it must start as zero.
-  cudaError_t prepare(const Product &product, cudaStream_t stream) const {
+  template <class P>
+  cudaError_t prepare(const P &product, cudaStream_t stream) const {
     if (!share_tiles()) return cudaSuccess;
-    return cudaMemset2DAsync(product.c, product.ldc * sizeof(int32_t), 0,
-                             product.n * sizeof(int32_t), product.m, stream);
+    return cudaMemset2DAsync(product.c, product.ldc * sizeof(Word<P>), 0,
+                             product.n * sizeof(Word<P>), product.m, stream);
   }
 
   // Neighbours lie along the rows of C, unless it has few. Then they share their part of B.
@@ -54,16 +56,18 @@ class Pieces {
             share * share_, min(share * share_ + share_, k_)};
   }
 
-  __device__ void put(int32_t *element, uint32_t sum) const {
+  template <class Int>
+  __device__ void put(Int *element, std::make_unsigned_t<Int> sum) const {
     if (share_tiles()) {
-      atomicAdd(element, static_cast<int32_t>(sum));
+      atomic_add(reinterpret_cast<decltype(sum) *>(element), sum);
     } else {
-      *element = static_cast<int32_t>(sum);
+      *element = static_cast<Int>(sum);
     }
   }
 
   // Outside C, this does nothing.
-  __device__ void put(const Product &product, size_t row, size_t column, uint32_t sum) const {
+  template <class P>
+  __device__ void put(const P &product, size_t row, size_t column, Word<P> sum) const {
     if (row < product.m && column < product.n) put(&product.c[row * product.ldc + column], sum);
   }
 

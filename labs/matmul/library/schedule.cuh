@@ -14,35 +14,39 @@ struct WorkTile {
   __device__ bool is_empty() const { return first_slice == end_slice; }
 
   // Tensor cores leave a thread with a pair of sums in every 8 columns. Puts `Pairs` of them into
-  // row `y` of C from column `x` on, as far as they are inside it.
-  template <unsigned Pairs, class PairAt>
-  __device__ void put_row(const Product &product, size_t y, size_t x, PairAt pair_at) const {
+  // row `y` of C from column `x` on, as far as they are inside it. Pair i is `sum_at(i, 0)` and
+  // `sum_at(i, 1)`.
+  template <unsigned Pairs, class P, class SumAt>
+  __device__ void put_row(const P &product, size_t y, size_t x, SumAt sum_at) const {
+    using Pair = std::conditional_t<sizeof(Word<P>) == sizeof(uint32_t), uint2, ulonglong2>;
     if (y >= product.m || x >= product.n) return;
-    auto *to = reinterpret_cast<uint32_t *>(product.c + y * product.ldc + x);
+    auto *to = reinterpret_cast<Word<P> *>(product.c + y * product.ldc + x);
     const unsigned columns_left = product.n - x;
     if (!is_share && columns_left >= 8 * Pairs - 6 &&
-        reinterpret_cast<uintptr_t>(to) % sizeof(uint2) == 0) {
+        reinterpret_cast<uintptr_t>(to) % sizeof(Pair) == 0) {
 #pragma unroll
-      for (unsigned i = 0; i < Pairs; ++i) *reinterpret_cast<uint2 *>(to + 8 * i) = pair_at(i);
+      for (unsigned i = 0; i < Pairs; ++i)
+        *reinterpret_cast<Pair *>(to + 8 * i) = {sum_at(i, 0), sum_at(i, 1)};
       return;
     }
-    const auto put = [&](unsigned at, uint32_t sum) {
-      if (at < columns_left && is_share) atomicAdd(to + at, sum);
+    const auto put = [&](unsigned at, Word<P> sum) {
+      if (at < columns_left && is_share) atomic_add(to + at, sum);
       if (at < columns_left && !is_share) to[at] = sum;
     };
 #pragma unroll
     for (unsigned i = 0; i < Pairs; ++i) {
-      put(8 * i, pair_at(i).x);
-      put(8 * i + 1, pair_at(i).y);
+      put(8 * i, sum_at(i, 0));
+      put(8 * i + 1, sum_at(i, 1));
     }
   }
 };
 
 // Tiles go to `workers` in waves. A last wave that would leave most of them idle has its tiles
 // shared out along K instead. Integer sums are exact in any order, so that changes no result.
+// If K has more than `most_slices`, all the tiles are shared out.
 class Schedule {
  public:
-  Schedule(const Digits &digits, unsigned tile, unsigned workers)
+  Schedule(const Digits &digits, unsigned tile, unsigned workers, unsigned most_slices)
       : tile_(tile),
         down_(digits.a.rows / tile),
         across_(digits.b.rows / tile),
@@ -51,6 +55,9 @@ class Schedule {
     const unsigned last_wave = tiles % workers;
     shares_ = last_wave == 0 ? 1 : std::max(1U, std::min(workers / last_wave, slices_ / 2));
     whole_tiles_ = shares_ == 1 ? tiles : tiles - last_wave;
+    if (slices_ <= most_slices) return;
+    shares_ = round_up(ceil_div(slices_, most_slices), tiles < workers ? shares_ : 1);
+    whole_tiles_ = 0;
   }
 
   __host__ __device__ unsigned work_tiles() const {
@@ -76,7 +83,8 @@ class Schedule {
   // Tiles of C that shares will be added to must be zeroed first, by so many blocks.
   unsigned clearing_blocks() const { return shared_tiles() * (tile_ / clearing_rows); }
 
-  __device__ void clear(const Product &product, unsigned block) const {
+  template <class P>
+  __device__ void clear(const P &product, unsigned block) const {
     const WorkTile shared = whole_tile(whole_tiles_ + block % shared_tiles());
     const size_t first_row = shared.row + block / shared_tiles() * clearing_rows;
     for (unsigned y = threadIdx.x / warp_size; y < clearing_rows; y += blockDim.x / warp_size) {
@@ -104,10 +112,9 @@ class Schedule {
   unsigned whole_tiles_, shares_;
 };
 
-// The steps of a work tile: one slice of one pair of digits each.
-//
-// They follow Horner's rule. The pairs with i + j = 3 come first; then the sums move up 8 bits and
-// the pairs with i + j = 2 are added, and so on. One set of accumulators serves all ten products.
+// The steps of a work tile: one slice of one pair of digits each. They go level by level, in the
+// order that levels.cuh explains.
+template <class Word>
 class Steps {
  public:
   __device__ Steps(DigitCounts digits, const WorkTile &work)
@@ -115,10 +122,12 @@ class Steps {
         first_slice_(work.first_slice),
         end_slice_(work.end_slice),
         slice_(first_slice_) {
-    start_level(min(digits.a + digits.b - 2, max_digits - 1));
+    start_level(goes_up ? 0 : top_level());
   }
 
-  __device__ bool done() const { return level_ < 0; }
+  __device__ bool done() const { return goes_up ? level_ > top_level() : level_ < 0; }
+  __device__ int level() const { return level_; }
+  __device__ int top_level() const { return min(digits_.a + digits_.b - 2, max_digits<Word> - 1); }
   __device__ const int8_t *a(const Digits &digits, size_t row) const {
     return digits.a.at(a_digit_, slice_, row);
   }
@@ -126,16 +135,18 @@ class Steps {
     return digits.b.at(level_ - a_digit_, slice_, column);
   }
 
-  // Returns false when that ends a level. Unless all is done, the sums must then move up.
+  // Returns false when that ends a level.
   __device__ bool advance() {
     if (++slice_ < end_slice_) return true;
     slice_ = first_slice_;
     if (++a_digit_ <= min(level_, static_cast<int>(digits_.a) - 1)) return true;
-    start_level(level_ - 1);
+    start_level(goes_up ? level_ + 1 : level_ - 1);
     return false;
   }
 
  private:
+  static constexpr bool goes_up = sizeof(Word) == sizeof(uint64_t);
+
   __device__ void start_level(int level) {
     level_ = level;
     a_digit_ = max(0, level + 1 - static_cast<int>(digits_.b));

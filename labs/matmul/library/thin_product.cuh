@@ -5,19 +5,30 @@
 #include <cuda_runtime_api.h>
 
 #include "common/include/cudalabs/product.h"
+#include "common/include/cudalabs/product_i64.h"
+#include "matmul/library/any_product.h"
 
 namespace cudalabs::matmul {
 
+// For a narrow C, and a very short K.
+constexpr unsigned most_columns = 128, most_terms = 4;
+template <class P>
+cudaError_t multiply_by_columns(const P &product, cudaStream_t stream);
+
 // For one column, or only a few elements of C.
-cudaError_t multiply_by_dots(const Product &product, cudaStream_t stream);
+template <class P>
+cudaError_t multiply_by_dots(const P &product, cudaStream_t stream);
 
 // For a few rows, or a very short K.
-cudaError_t multiply_by_rows(const Product &product, cudaStream_t stream);
+template <class P>
+cudaError_t multiply_by_rows(const P &product, cudaStream_t stream);
 
 // For a tiny product, whose time is that of its longest chain of loads.
-cudaError_t multiply_by_tiles(const Product &product, cudaStream_t stream);
+template <class P>
+cudaError_t multiply_by_tiles(const P &product, cudaStream_t stream);
 
 // For the rest, on the tensor cores.
-cudaError_t multiply_in_registers(const Product &product, cudaStream_t stream);
+template <class P>
+cudaError_t multiply_in_registers(const P &product, cudaStream_t stream);
 
 }  // namespace cudalabs::matmul

@@ -2,9 +2,10 @@
 //
 // A cluster of two blocks owns 256 by 256 of C, 128 rows each. Both need the same B, so each
 // fetches half of it for both. In a block, one thread keeps a ring of stages filled through the
-// TMA, and two groups of four warps multiply 64 rows each. All ten digit products of a tile
-// add up in registers, so no partial result ever goes to memory.
+// TMA, and two groups of four warps multiply 64 rows each. All the digit products of a tile
+// add up in one set of registers (levels.cuh).
 #include "matmul/library/hopper.cuh"
+#include "matmul/library/levels.cuh"
 #include "matmul/library/multiply.cuh"
 #include "matmul/library/schedule.cuh"
 
@@ -42,8 +43,9 @@ struct Turn {
 
 __device__ unsigned rank_in_cluster() { return blockIdx.x % cluster_blocks; }
 
-__device__ void fetch_work(const Digits &digits, const WorkTile &work, Steps steps, Stage *ring,
-                           Barriers &barriers, Turn &turn) {
+template <class Word>
+__device__ void fetch_work(const Digits &digits, const WorkTile &work, Steps<Word> steps,
+                           Stage *ring, Barriers &barriers, Turn &turn) {
   constexpr unsigned half_bytes = block_rows * slice_bytes;
   const unsigned first = rank_in_cluster() * block_rows;
   for (; !steps.done(); steps.advance(), ++turn.count) {
@@ -59,8 +61,9 @@ __device__ void fetch_work(const Digits &digits, const WorkTile &work, Steps ste
 
 // Adds the steps of one level to the sums. A step's products are started before the last step's are
 // waited for, so the tensor cores never run dry.
-__device__ void multiply_level(Steps &steps, const Stage *ring, Barriers &barriers, Turn &turn,
-                               hopper::Sums &sums) {
+template <class Word>
+__device__ void multiply_level(Steps<Word> &steps, const Stage *ring, Barriers &barriers,
+                               Turn &turn, hopper::Sums &sums) {
   const unsigned group_row = threadIdx.x / (4 * warp_size) * (4 * warp_rows);
   const unsigned lane = threadIdx.x % warp_size;
   const auto free_last_stage = [&] {
@@ -86,12 +89,13 @@ __device__ void multiply_level(Steps &steps, const Stage *ring, Barriers &barrie
   free_last_stage();
 }
 
-__device__ void multiply_work(const Product &product, const WorkTile &work, Steps steps,
+template <class P>
+__device__ void multiply_work(const P &product, const WorkTile &work, Steps<Word<P>> steps,
                               const Stage *ring, Barriers &barriers, Turn &turn) {
   hopper::Sums sums = {};
+  Levels<Word<P>, std::extent_v<hopper::Sums>> levels;
   while (!steps.done()) {
-#pragma unroll
-    for (uint32_t &sum : sums) sum <<= 8;
+    levels.start(steps.level(), sums);
     multiply_level(steps, ring, barriers, turn, sums);
   }
 
@@ -99,14 +103,17 @@ __device__ void multiply_work(const Product &product, const WorkTile &work, Step
   const size_t row =
       work.row + rank_in_cluster() * block_rows + threadIdx.x / warp_size * warp_rows + lane / 4;
   const size_t column = work.column + lane % 4 * 2;
-  work.put_row<tile / 8>(product, row, column,
-                         [&](unsigned i) { return uint2{sums[4 * i], sums[4 * i + 1]}; });
-  work.put_row<tile / 8>(product, row + 8, column,
-                         [&](unsigned i) { return uint2{sums[4 * i + 2], sums[4 * i + 3]}; });
+#pragma unroll
+  for (unsigned half = 0; half < 2; ++half) {
+    work.put_row<tile / 8>(product, row + 8 * half, column, [&](unsigned i, unsigned e) {
+      return levels.element(steps.top_level(), sums, 4 * i + 2 * half + e);
+    });
+  }
 }
 
+template <class P>
 __global__ void __launch_bounds__(threads, 1)
-    multiply(Product product, Digits digits, Schedule schedule) {
+    multiply(P product, Digits digits, Schedule schedule) {
   extern __shared__ int8_t memory[];
   __shared__ Barriers barriers;
   auto *ring =
@@ -128,18 +135,19 @@ __global__ void __launch_bounds__(threads, 1)
   };
   if (threadIdx.x < multiplying_warps * warp_size) {
     for_each_work_tile([&](const WorkTile &work) {
-      multiply_work(product, work, Steps(needed, work), ring, barriers, turn);
+      multiply_work(product, work, Steps<Word<P>>(needed, work), ring, barriers, turn);
     });
   } else if (threadIdx.x % warp_size == 0) {
     for_each_work_tile([&](const WorkTile &work) {
-      fetch_work(digits, work, Steps(needed, work), ring, barriers, turn);
+      fetch_work(digits, work, Steps<Word<P>>(needed, work), ring, barriers, turn);
     });
   }
   // Neither block may end while the other can still arrive at its barriers.
   hopper::sync_cluster();
 }
 #else
-__global__ void multiply(Product /*product*/, Digits /*digits*/, Schedule /*schedule*/) {
+template <class P>
+__global__ void multiply(P /*product*/, Digits /*digits*/, Schedule /*schedule*/) {
   __trap();
 }
 #endif
@@ -149,26 +157,29 @@ __global__ void multiply(Product /*product*/, Digits /*digits*/, Schedule /*sche
 // The code that was loaded for this GPU is the real kernel if it has the barriers.
 bool has_wgmma() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, multiply) == cudaSuccess &&
+  return cudaFuncGetAttributes(&attributes, multiply<Product>) == cudaSuccess &&
          attributes.binaryVersion == 90 && attributes.sharedSizeBytes > 0;
 }
 
-cudaError_t multiply_with_wgmma(const Product &product, void *workspace, cudaStream_t stream) {
+template <class P>
+cudaError_t multiply_with_wgmma(const P &product, void *workspace, cudaStream_t stream) {
   cudaLaunchAttribute cluster{};
   cluster.id = cudaLaunchAttributeClusterDimension;
   cluster.val.clusterDim = {cluster_blocks, 1, 1};
   cudaLaunchConfig_t launch{dim3(cluster_blocks), dim3(threads), shared_bytes, stream, &cluster, 1};
   int clusters = 0;
-  RETURN_IF_FAILED(
-      cudaFuncSetAttribute(multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  RETURN_IF_FAILED(cudaOccupancyMaxActiveClusters(&clusters, multiply, &launch));
+  RETURN_IF_FAILED(allow_shared_bytes(multiply<P>, shared_bytes));
+  RETURN_IF_FAILED(cudaOccupancyMaxActiveClusters(&clusters, multiply<P>, &launch));
   if (clusters == 0) return cudaErrorLaunchOutOfResources;
 
   const Digits digits(workspace, product, tile);
-  const Schedule schedule(digits, tile, clusters);
+  const Schedule schedule(digits, tile, clusters, longest_share<Word<P>>);
   RETURN_IF_FAILED(split_into_digits(product, digits, schedule, stream));
   launch.gridDim.x = cluster_blocks * std::min<unsigned>(clusters, schedule.work_tiles());
-  return cudaLaunchKernelEx(&launch, multiply, product, digits, schedule);
+  return cudaLaunchKernelEx(&launch, multiply<P>, product, digits, schedule);
 }
+
+template cudaError_t multiply_with_wgmma(const Product &, void *, cudaStream_t);
+template cudaError_t multiply_with_wgmma(const ProductI64 &, void *, cudaStream_t);
 
 }  // namespace cudalabs::matmul

@@ -1,7 +1,11 @@
 // In a build without nvcc, these take the place of the entry points.
-#include "matmul/opt_matmul.h"
+#include "common/include/cudalabs/matmul.h"
 
 #ifdef CUDA_IS_ABSENT
 size_t opt_matmul_workspace_bytes(size_t, size_t, size_t) { return 0; }
 cudaError_t opt_matmul(const Product &, void *, size_t, cudaStream_t) { return cudaErrorNoDevice; }
+size_t opt_matmul_i64_workspace_bytes(size_t, size_t, size_t) { return 0; }
+cudaError_t opt_matmul_i64(const cudalabs::ProductI64 &, void *, size_t, cudaStream_t) {
+  return cudaErrorNoDevice;
+}
 #endif

@@ -1,47 +1,58 @@
-// A matrix of int32 in host memory.
+// A matrix in host memory. P is the type of its products, such as Product.
 #pragma once
 
 #include "common/cli/variant.h"
+#include "common/huge_pages.h"
 #include "common/include/cudalabs/product.h"
 #include "common/random.h"
 
 namespace cudalabs::matmul {
 
 struct ValueRange {
-  int32_t low, high;  // Both included.
+  int64_t low, high;  // Both included.
+
+  int64_t draw(Random &random) const {
+    const uint64_t last = static_cast<uint64_t>(high) - low;
+    if (last <= UINT32_MAX) return random.between(low, high);
+    return static_cast<int64_t>(low + random.next() % std::max(last, last + 1));
+  }
 };
 
 constexpr ValueRange small_values{1, 10};
 constexpr ValueRange any_value{INT32_MIN, INT32_MAX};
 
-struct Matrix {
-  Matrix(size_t row_count, size_t column_count, size_t padding = 0)
+template <class P>
+using IntOf = std::remove_pointer_t<decltype(P::c)>;
+
+template <class P>
+struct MatrixOf {
+  MatrixOf(size_t row_count, size_t column_count, size_t padding = 0)
       : rows(row_count),
         columns(column_count),
         pitch(columns + padding),
-        values(extent(rows, columns, pitch)) {}
+        values(large_buffer<decltype(values)>(extent(rows, columns, pitch))) {}
 
   // Elements from the first to the last, with the padding between rows.
   static size_t extent(size_t rows, size_t columns, size_t pitch) {
     return rows == 0 || columns == 0 ? 0 : (rows - 1) * pitch + columns;
   }
 
-  int32_t &at(size_t row, size_t column) { return values[row * pitch + column]; }
-  int32_t at(size_t row, size_t column) const { return values[row * pitch + column]; }
+  IntOf<P> &at(size_t row, size_t column) { return values[row * pitch + column]; }
+  IntOf<P> at(size_t row, size_t column) const { return values[row * pitch + column]; }
 
   // The padding is filled too, so that reading it shows.
   void fill(ValueRange range, Random &random) {
-    for (int32_t &value : values)
-      value = static_cast<int32_t>(random.between(range.low, range.high));
+    for (auto &value : values) value = static_cast<IntOf<P>>(range.draw(random));
   }
 
   size_t rows, columns, pitch;
-  std::vector<int32_t> values;
+  std::vector<IntOf<P>> values;
 };
+using Matrix = MatrixOf<Product>;
 
 // C's rows are followed by `c_padding` elements. Unless the caller made `c`, it is only to be read.
-inline Product product_of(const Matrix &a, const Matrix &b, const int32_t *c,
-                          size_t c_padding = 0) {
+template <class P>
+P product_of(const MatrixOf<P> &a, const MatrixOf<P> &b, const IntOf<P> *c, size_t c_padding = 0) {
   return {a.rows,
           b.columns,
           a.columns,
@@ -49,15 +60,16 @@ inline Product product_of(const Matrix &a, const Matrix &b, const int32_t *c,
           a.pitch,
           b.values.data(),
           b.pitch,
-          const_cast<int32_t *>(c),
+          const_cast<IntOf<P> *>(c),
           b.columns + c_padding};
 }
 
-inline Operands operands_of(const Matrix &a, const Matrix &b, size_t c_padding = 0) {
-  const Product p = product_of(a, b, nullptr, c_padding);
+template <class P>
+Operands operands_of(const MatrixOf<P> &a, const MatrixOf<P> &b, size_t c_padding = 0) {
+  const P p = product_of(a, b, nullptr, c_padding);
   return {{std::as_bytes(std::span(a.values)), std::as_bytes(std::span(b.values))},
           {p.m, p.n, p.k, p.lda, p.ldb, p.ldc},
-          Matrix::extent(p.m, p.n, p.ldc) * sizeof(int32_t)};
+          Matrix::extent(p.m, p.n, p.ldc) * sizeof(IntOf<P>)};
 }
 
 }  // namespace cudalabs::matmul

@@ -1,6 +1,7 @@
 #include "matmul/tool/run.h"
 
 #include <cmath>
+#include <limits>
 
 #include "common/gpu/host_call.h"
 #include "common/io/chunk_runner.h"
@@ -10,20 +11,24 @@
 #include "common/io/output.h"
 #include "common/io/tool.h"
 #include "matmul/library/arguments.h"
-#include "matmul/tool/matrix.h"
-#include "matmul/tool/verify.h"
+#include "matmul/tool/int64.h"
 
 namespace cudalabs::matmul {
 namespace {
 
 enum class Side { left, right };
 
+template <class P>
+constexpr int bits = 8 * sizeof(IntOf<P>);
+
 // As in NumPy, an array of one dimension is a row on the left and a column on the right.
-Matrix read_matrix(const std::string &path, ReadOptions options, Side side) {
+template <class P>
+MatrixOf<P> read_matrix(const std::string &path, ReadOptions options, Side side) {
   options.table.is_matrix = true;
   const auto reader = open_values(InputFile(path), options);
-  std::vector<int32_t> values =
-      read_integers<int32_t>(*reader, {INT32_MIN, INT32_MAX, "for int32"});
+  using Limits = std::numeric_limits<IntOf<P>>;
+  const char *meaning = bits<P> == 32 ? "for int32; --int64 takes values of 64 bits" : "for int64";
+  auto values = read_integers<IntOf<P>>(*reader, {Limits::min(), Limits::max(), meaning});
   auto [lengths, fortran_order] = reader->shape();
   if (lengths.size() == 1) lengths.insert(side == Side::left ? lengths.begin() : lengths.end(), 1);
   if (lengths.size() != 2) {
@@ -34,7 +39,7 @@ Matrix read_matrix(const std::string &path, ReadOptions options, Side side) {
   if (std::max(lengths[0], lengths[1]) > 1 << 30)
     throw BadInput(printable(path), ": has a side above 2^30");
 
-  Matrix matrix(lengths[0], lengths[1]);
+  MatrixOf<P> matrix(lengths[0], lengths[1]);
   if (!fortran_order) {
     matrix.values = std::move(values);
   } else {
@@ -45,22 +50,25 @@ Matrix read_matrix(const std::string &path, ReadOptions options, Side side) {
 }
 
 // Bounds each row of the true product by that of |A| times the largest of each row of |B|.
-bool may_overflow(const Matrix &a, const Matrix &b) {
+template <class P>
+bool may_overflow(const MatrixOf<P> &a, const MatrixOf<P> &b) {
   std::vector<double> largest(b.rows);
   for (size_t row = 0; row < b.rows; ++row) {
     for (size_t column = 0; column < b.columns; ++column) {
       largest[row] = std::max(largest[row], std::fabs(b.at(row, column)));
     }
   }
+  // Past 2^53, a bound is rounded, by less than this part of it.
+  const double limit = std::ldexp(1, bits<P> - 1) * (bits<P> > 53 ? 1 - 1e-6 : 1);
   for (size_t row = 0; row < a.rows; ++row) {
     double bound = 0;
     for (size_t i = 0; i < a.columns; ++i) bound += std::fabs(a.at(row, i)) * largest[i];
-    if (bound > INT32_MAX) return true;
+    if (bound >= limit) return true;
   }
   return false;
 }
 
-void write_rows(Output &output, const std::vector<std::span<const int32_t>> &rows, char separator) {
+void write_rows(Output &output, const auto &rows, char separator) {
   for (const auto row : rows) {
     for (size_t column = 0; column < row.size(); ++column) {
       if (column > 0) output << separator;
@@ -70,15 +78,13 @@ void write_rows(Output &output, const std::vector<std::span<const int32_t>> &row
   }
 }
 
-Exit run_on_files(const Variants &variants, const Options &options) {
+template <class P>
+Exit multiply_files(const Variants &variants, const Options &options) {
   const std::vector<std::string> &paths = options.arguments;
-  if (paths.size() != 2) throw BadInput("run takes two files, A and B; see --help");
-  if (paths[0] == "-" && paths[1] == "-")
-    throw BadInput("only one of A and B can be standard input");
   const Variant *requested = requested_variant(variants, options);
   Output output(options.text("output"), paths);
-  const Matrix a = read_matrix(paths[0], read_options(options), Side::left);
-  const Matrix b = read_matrix(paths[1], read_options(options), Side::right);
+  const MatrixOf<P> a = read_matrix<P>(paths[0], read_options(options), Side::left);
+  const MatrixOf<P> b = read_matrix<P>(paths[1], read_options(options), Side::right);
   if (a.columns != b.rows) {
     throw BadInput("the shapes do not match: ", printable(paths[0]), " is ", a.rows, " by ",
                    a.columns, " and ", printable(paths[1]), " is ", b.rows, " by ", b.columns,
@@ -86,7 +92,8 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   }
   const bool may_wrap = may_overflow(a, b);
   if (may_wrap)
-    print_warning("the true product may not fit in 32 bits; the result is exact modulo 2^32");
+    print_warning(concat("the true product may not fit in ", bits<P>,
+                         " bits; the result is exact modulo 2^", bits<P>));
 
   const size_t m = a.rows;
   const size_t n = b.columns;
@@ -98,10 +105,10 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   const Operands operands = operands_of(a, b);
   ChunkRunner runner(variant, operands);
   runner.run(operands);
-  const auto c = runner.output<int32_t>(0, m * n);
+  const auto c = runner.output<IntOf<P>>(0, m * n);
   if (options.has("verify")) require_no_fault(verify_product(product_of(a, b, c.data())));
 
-  std::vector<std::span<const int32_t>> rows(m);
+  std::vector<std::span<const IntOf<P>>> rows(m);
   for (size_t row = 0; row < m; ++row) rows[row] = c.subspan(row * n, n);
   if (options.has("json") || output.extension() == ".json") {
     output << json_report("matmul", variant.backend)
@@ -110,7 +117,7 @@ Exit run_on_files(const Variants &variants, const Options &options) {
                   .text()
            << '\n';
   } else if (output.extension() == ".npy") {
-    output << npy_header("<i4", {m, n});
+    output << npy_header(concat("<i", sizeof(IntOf<P>)), {m, n});
     for (const auto row : rows) output.write_binary(row);
   } else {
     write_rows(output, rows,
@@ -122,10 +129,29 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   return Exit::ok;
 }
 
+Exit run_on_files(const Variants &variants, const Options &options) {
+  const std::vector<std::string> &paths = options.arguments;
+  if (paths.size() != 2) throw BadInput("run takes two files, A and B; see --help");
+  if (paths[0] == "-" && paths[1] == "-")
+    throw BadInput("only one of A and B can be standard input");
+  if (!options.has("int64")) return multiply_files<Product>(variants, options);
+  const Variants wide = int64_variants();
+  const std::string name = options.text("variant").value_or("opt");
+  const auto is_in = [&](const Variants &table) {
+    return std::ranges::count(table, name, &Variant::name) > 0;
+  };
+  if (is_in(variants) && !is_in(wide))
+    throw BadInput("the variant ", name, " takes only int32; --int64 needs ref, cpu or opt");
+  return multiply_files<ProductI64>(wide, options);
+}
+
 }  // namespace
 
 Tool tool() {
-  return {run_on_files, "A B", "a.csv b.npy --output c.npy", tool_options(table_options())};
+  const Option int64{
+      "int64", "", {Command::run}, "take values of 64 bits, and be exact modulo 2^64"};
+  return {run_on_files, "A B", "a.csv b.npy --output c.npy",
+          tool_options({int64}, table_options())};
 }
 
 }  // namespace cudalabs::matmul

@@ -1,6 +1,7 @@
 // The inputs of `check` and `bench`. Each named one is a way that modes go wrong.
 #include "common/harness/distributions.h"
 #include "common/harness/seeded_blocks.h"
+#include "common/huge_pages.h"
 #include "mode/harness/lab.h"
 #include "mode/library/sample_places.h"
 
@@ -134,7 +135,7 @@ Maker count_past(size_t count) {
 }  // namespace
 
 Values draw_values(size_t size, Random &random, const Draw &draw) {
-  Values values(size);
+  auto values = large_buffer<Values>(size);
   for_each_seeded_block(size, random, [&](size_t begin, size_t end, Random &block_random) {
     for (size_t i = begin; i < end; ++i) values[i] = draw(block_random);
   });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/harness/lab.h"
-#include "mode/opt_mode.h"
+#include "mode/tool/calls.h"
 #include "mode/tool/compare_modes.h"
 
 namespace cudalabs::mode {
@@ -22,16 +22,5 @@ std::vector<Case> cases(decltype(ref_mode) *solve_timed);
 Problem random_problem(Random &random);
 Lab exercise();  // What a handout has: `opt`, the floor and the cases.
 Lab lab();       // The exercise, with every other variant and with `run`.
-
-// How the harness calls the lab's entry point, or another of its type.
-inline Variant on_gpu(const char *name = "opt", decltype(opt_mode) *kernel = opt_mode,
-                      size_t (*workspace_bytes)(size_t) = opt_mode_workspace_bytes) {
-  const auto run = [=](const Call &call) {
-    return kernel(static_cast<const int32_t *>(call.inputs[0]), call.sizes[0],
-                  static_cast<Mode *>(call.output), call.workspace, call.workspace_bytes,
-                  call.stream);
-  };
-  return {name, Backend::cuda, run, [=](const Sizes &sizes) { return workspace_bytes(sizes[0]); }};
-}
 
 }  // namespace cudalabs::mode

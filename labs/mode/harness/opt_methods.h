@@ -5,13 +5,16 @@
 
 #include <atomic>
 
+#include "mode/library/any_mode.h"
 #include "mode/library/methods.h"
 #include "mode/opt_mode.h"
 
 namespace cudalabs::mode {
 
 decltype(opt_mode) always_half_sort;  // From 300,000 values on.
-decltype(opt_mode) always_sample;
+template <class Value>
+cudaError_t always_sample(const Value *values, size_t size, ModeOf<Value> *mode, void *workspace,
+                          size_t workspace_bytes, cudaStream_t stream);
 
 // How many calls of always_sample have used each Method.
 inline std::array<std::atomic<int64_t>, method_names.size()> method_uses;

@@ -12,15 +12,18 @@ namespace {
 constexpr unsigned threads = 1024;
 constexpr unsigned bucket_bits = 14;
 
-struct RangeBinner : BinnerOf<uint32_t, false> {
-  uint32_t low, bins;
-  __device__ uint32_t operator()(uint32_t value) const { return min(value - low, bins); }
+template <class Key>
+struct RangeBinner : BinnerOf<Key, false> {
+  Key low;
+  uint32_t bins;
+  __device__ uint32_t operator()(Key value) const { return min(value - low, Key{bins}); }
 };
 
-struct FavouriteBinner : BinnerOf<uint32_t, false> {
+template <class Key>
+struct FavouriteBinner : BinnerOf<Key, false> {
   static constexpr uint32_t bins = 1 << bucket_bits;
-  uint32_t favourite;
-  __device__ uint32_t operator()(uint32_t value) const {
+  Key favourite;
+  __device__ uint32_t operator()(Key value) const {
     return value == favourite ? bins : scrambled(value) >> (32 - bucket_bits);
   }
 };
@@ -40,12 +43,11 @@ __global__ void score_favourite(Tally tally, uint32_t favourite, MethodResult *r
   if (threadIdx.x % warp_size == 0) atomicMax(&result->rival_bound, fullest);
 }
 
-template <class Binner>
-cudaError_t count(const ModeCall &call, const Binner &binner, Tally &tally) {
+template <class Value, class Binner>
+cudaError_t count(const ModeCall<Value> &call, const Binner &binner, Tally &tally) {
   tally = {binner.bins, reinterpret_cast<uint32_t *>(call.scratch), nullptr};
   const SampleRows values{call.values, nullptr, call.size, 1, call.size};
-  RETURN_IF_FAILED(call.clear_result());
-  if constexpr (std::is_same_v<Binner, RangeBinner>) {
+  if constexpr (std::is_same_v<Binner, RangeBinner<KeyOf<Value>>>) {
     if (!counts_in_one_pass(binner.bins))
       return count_by_partition(values, binner, tally, call.stream);
   }
@@ -53,9 +55,10 @@ cudaError_t count(const ModeCall &call, const Binner &binner, Tally &tally) {
   return count_in_shared_table(values, binner, tally, &call.result->tile_queue, call.stream);
 }
 
+template <class Key>
 struct IsStray {
-  RangeBinner binner;
-  __device__ bool operator()(uint32_t value) const { return binner(value) == binner.bins; }
+  RangeBinner<Key> binner;
+  __device__ bool operator()(Key value) const { return binner(value) == binner.bins; }
 };
 
 }  // namespace
@@ -66,36 +69,49 @@ bool counts_in_one_pass(int64_t range) {
 
 size_t counting_bytes(size_t size) { return PartitionLayout(max_counted_range(size), size).bytes; }
 
-cudaError_t count_range(ModeCall &call, uint32_t low, uint32_t range, MethodResult &result) {
+template <class Value>
+cudaError_t count_range(ModeCall<Value> &call, KeyOf<Value> low, uint32_t range,
+                        MethodResult &result) {
   call.note(counts_in_one_pass(range) ? Method::range : Method::wide_range);
   Tally tally{};
-  RETURN_IF_FAILED(count(call, RangeBinner{{}, low, range}, tally));
+  RETURN_IF_FAILED(call.clear_result(low));
+  RETURN_IF_FAILED(count(call, RangeBinner<KeyOf<Value>>{{}, low, range}, tally));
   const unsigned blocks = std::min<size_t>(ceil_div(range, threads), resident_blocks(threads));
-  best_of_range<<<blocks, threads, 0, call.stream>>>(tally, low, call.result);
+  best_of_range<<<blocks, threads, 0, call.stream>>>(tally, call.code_of(low), call.result);
   return call.fetch(result, call.result);
 }
 
-cudaError_t keep_strays(ModeCall &call, uint32_t low, uint32_t range, size_t strays) {
+template <class Value>
+cudaError_t keep_strays(ModeCall<Value> &call, KeyOf<Value> low, uint32_t range, size_t strays) {
   if (CUB_VERSION < 200800 && call.size > INT32_MAX) return cudaSuccess;  // It counts in int.
   call.note(Method::strays);
-  auto *kept = reinterpret_cast<uint32_t *>(call.scratch);
-  call.scratch += round_up(strays * sizeof(uint32_t), ModeCall::alignment);
+  auto *kept = reinterpret_cast<KeyOf<Value> *>(call.scratch);
+  call.scratch += array_bytes<Value>(strays);
   size_t cub_bytes = call.size + (1 << 20);  // Far more than it uses.
   RETURN_IF_FAILED(cub::DeviceSelect::If(call.scratch, cub_bytes, call.values, kept,
                                          &call.result->rival_bound, call.size,
-                                         IsStray{{{}, low, range}}, call.stream));
+                                         IsStray<KeyOf<Value>>{{{}, low, range}}, call.stream));
   call.values = kept;
   call.size = strays;
   return cudaSuccess;
 }
 
-cudaError_t count_favourite(ModeCall &call, uint32_t favourite, MethodResult &result) {
+template <class Value>
+cudaError_t count_favourite(ModeCall<Value> &call, KeyOf<Value> favourite, MethodResult &result) {
   call.note(Method::favourite);
   Tally tally{};
-  RETURN_IF_FAILED(count(call, FavouriteBinner{{}, favourite}, tally));
-  score_favourite<<<FavouriteBinner::bins / threads, threads, 0, call.stream>>>(tally, favourite,
-                                                                                call.result);
+  RETURN_IF_FAILED(call.clear_result(favourite));
+  RETURN_IF_FAILED(count(call, FavouriteBinner<KeyOf<Value>>{{}, favourite}, tally));
+  score_favourite<<<tally.bins / threads, threads, 0, call.stream>>>(tally, call.code_of(favourite),
+                                                                     call.result);
   return call.fetch(result, call.result);
 }
+
+template cudaError_t count_range(ModeCall<int32_t> &, uint32_t, uint32_t, MethodResult &);
+template cudaError_t count_range(ModeCall<int64_t> &, uint64_t, uint32_t, MethodResult &);
+template cudaError_t keep_strays(ModeCall<int32_t> &, uint32_t, uint32_t, size_t);
+template cudaError_t keep_strays(ModeCall<int64_t> &, uint64_t, uint32_t, size_t);
+template cudaError_t count_favourite(ModeCall<int32_t> &, uint32_t, MethodResult &);
+template cudaError_t count_favourite(ModeCall<int64_t> &, uint64_t, MethodResult &);
 
 }  // namespace cudalabs::mode

@@ -15,14 +15,18 @@ bool counts_in_one_pass(int64_t range);
 size_t counting_bytes(size_t size);
 
 // Counts each of `range` values from `low` on. The bound is the number of all the others.
-cudaError_t count_range(ModeCall &call, uint32_t low, uint32_t range, MethodResult &result);
+template <class Value>
+cudaError_t count_range(ModeCall<Value> &call, KeyOf<Value> low, uint32_t range,
+                        MethodResult &result);
 
 // Narrows the call's values to those others, of which there are `strays`: at most 3/5 of its
 // values. With an older CUB, a huge input stays as it is.
-cudaError_t keep_strays(ModeCall &call, uint32_t low, uint32_t range, size_t strays);
+template <class Value>
+cudaError_t keep_strays(ModeCall<Value> &call, KeyOf<Value> low, uint32_t range, size_t strays);
 
 // Counts `favourite` by itself, and all others in buckets by their hash. No value occurs more often
 // than its bucket, so the bound is the fullest bucket.
-cudaError_t count_favourite(ModeCall &call, uint32_t favourite, MethodResult &result);
+template <class Value>
+cudaError_t count_favourite(ModeCall<Value> &call, KeyOf<Value> favourite, MethodResult &result);
 
 }  // namespace cudalabs::mode

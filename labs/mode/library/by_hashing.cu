@@ -10,6 +10,11 @@ namespace {
 constexpr unsigned clear_threads = 256;
 constexpr unsigned thread_values = 8;
 constexpr uint32_t entries_for_a_try = 1 << 19;
+constexpr unsigned least_bits = 12;  // Of a block's table.
+constexpr size_t most_blocks = most_hashed_whole >> (least_bits - 1);
+
+template <class Key>
+constexpr unsigned vector_entries = sizeof(uint4) / (2 * sizeof(Key));
 
 // Half as many again as there are values. While they are quick to clear, more save probes.
 size_t entries_for(size_t size) {
@@ -17,31 +22,34 @@ size_t entries_for(size_t size) {
 }
 
 // The seed cannot be foreseen, so no input can be made to collide.
+template <class Key>
 __global__ void clear_table(GlobalTable table, MethodResult *result) {
   if (grid_thread() == 0) *result = {.seed = static_cast<uint32_t>(clock64())};
-  for (size_t i = grid_thread(); i < table.size / 2; i += grid_size())
-    reinterpret_cast<uint4 *>(table.entries)[i] = uint4{};
+  for (size_t i = grid_thread(); i < table.size / vector_entries<Key>; i += grid_size())
+    reinterpret_cast<uint4 *>(table.words)[i] = uint4{};
 }
 
 // A barrier comes before its use.
-__device__ BlockTable empty_table(unsigned bits, unsigned most_probes, uint32_t seed) {
+template <class Key>
+__device__ BlockTable<Key> empty_table(unsigned bits, unsigned most_probes, uint32_t seed) {
   extern __shared__ uint4 shared_memory[];
-  for (unsigned i = threadIdx.x; i < BlockTable::bytes(bits) / sizeof(uint4); i += blockDim.x)
+  for (unsigned i = threadIdx.x; i < BlockTable<Key>::bytes(bits) / sizeof(uint4); i += blockDim.x)
     shared_memory[i] = uint4{};
-  return {reinterpret_cast<uint32_t *>(shared_memory), bits, most_probes, seed};
+  return {reinterpret_cast<Key *>(shared_memory), bits, most_probes, seed};
 }
 
 // A block takes half as many values as its table has entries.
+template <class Key>
 __global__ void __launch_bounds__(tile_threads)
-    count_short_input(const uint32_t *values, uint32_t size, unsigned bits, GlobalTable global,
-                      MethodResult *result, Mode *mode) {
+    count_short_input(const Key *values, uint32_t size, unsigned bits, GlobalTable global,
+                      MethodResult *result, ModeOf<Key> *mode) {
   const uint32_t first = blockIdx.x * blockDim.x * thread_values + threadIdx.x;
   const auto exists = [&](unsigned i) { return first + i * blockDim.x < size; };
-  uint32_t mine[thread_values];
+  Key mine[thread_values];
 #pragma unroll
   for (unsigned i = 0; i < thread_values; ++i)
     mine[i] = __ldg(values + min(first + i * blockDim.x, size - 1));
-  const BlockTable table = empty_table(bits, UINT32_MAX, result->seed);
+  const BlockTable<Key> table = empty_table<Key>(bits, UINT32_MAX, result->seed);
   __syncthreads();
 
   // Lanes take turns to claim an entry, but not to find one. So the popular values go in first.
@@ -58,32 +66,38 @@ __global__ void __launch_bounds__(tile_threads)
   }
   __syncthreads();
 
-  Totals totals(global, result->seed);
+  Totals<Key> totals(global, result->seed);
   if (gridDim.x > 1) totals.add_all(table);
-  keep_block_best(&result->best, gridDim.x > 1 ? totals.best() : table.best());
-  if (is_last_block(&result->finished) && threadIdx.x == 0)
-    write_mode(load_relaxed(&result->best), mode);
+  const ScoreOf<Key> best = gridDim.x > 1 ? totals.best() : table.best();
+  if constexpr (is_int64<Key>) {
+    if (keep_grid_best(result, global.wide_scores(), best))
+      *mode = {result->value(), count_in(result->best)};
+  } else {
+    keep_block_best(&result->best, best);
+    if (is_last_block(&result->finished) && threadIdx.x == 0)
+      write_mode(load_relaxed(&result->best), mode);
+  }
 }
 
 // A value that finds no room in its block's table goes to the global one at once. If that happens
 // to more than one in 32, sorting is quicker.
+template <class Key>
 __global__ void __launch_bounds__(tile_threads, 1)
-    count_long_input(Tiling<uint32_t> values, unsigned bits, GlobalTable global,
-                     MethodResult *result) {
+    count_long_input(Tiling<Key> values, unsigned bits, GlobalTable global, MethodResult *result) {
   TileReader reader(values, &result->tile_queue);
-  const BlockTable table = empty_table(bits, /*most_probes=*/8, result->seed);
-  Totals totals(global, result->seed);
+  const BlockTable<Key> table = empty_table<Key>(bits, /*most_probes=*/8, result->seed);
+  Totals<Key> totals(global, result->seed);
   unsigned seen = 0, sent_on = 0;
   bool gives_up = false;
-  const auto count_share = [&](const TileShare<uint32_t> &share) {
+  const auto count_share = [&](const TileShare<Key> &share) {
     unsigned unknown = 0, bit = 1;
-    share.for_each([&](uint32_t value) {
+    share.for_each([&](Key value) {
       if (!table.add_if_known(value)) unknown |= bit;
       bit *= 2;
     });
-    seen += thread_values;
+    seen += tile_loads * vector_bytes / sizeof(Key);
     if (__syncthreads_or(unknown != 0) == 0) return;
-    share.for_each([&](uint32_t value) {
+    share.for_each([&](Key value) {
       if (unknown % 2 != 0 && !table.add_if_room(value)) {
         totals.add(value);
         ++sent_on;
@@ -93,58 +107,75 @@ __global__ void __launch_bounds__(tile_threads, 1)
     const unsigned crowded = __syncthreads_count(totals.is_full() || sent_on > seen / 32 + 4);
     gives_up = crowded > tile_threads / 8;
   };
-  while (reader.read_tile<true>(count_share) && !gives_up) {
+  while (reader.template read_tile<true>(count_share) && !gives_up) {
   }
-  values.read_edges([&](uint32_t value) { totals.add(value); });
+  values.read_edges([&](Key value) { totals.add(value); });
   __syncthreads();
   if (!gives_up) totals.add_all(table);
   if (__syncthreads_or(gives_up || totals.is_full()) && threadIdx.x == 0) result->give_up();
-  keep_block_best(&result->best, totals.best());
+  if constexpr (is_int64<Key>) {
+    keep_grid_best(result, global.wide_scores(), totals.best());
+  } else {
+    keep_block_best(&result->best, totals.best());
+  }
 }
 
 // Clears the global table, and lets `kernel` have the largest block's table, which has `bits`.
-cudaError_t prepare(ModeCall &call, const GlobalTable &global, auto *kernel, unsigned &bits) {
+template <class Value>
+cudaError_t prepare(ModeCall<Value> &call, const GlobalTable &global, auto *kernel,
+                    unsigned &bits) {
+  using Key = KeyOf<Value>;
   call.note(Method::hashing);
   bits = 14;
-  while (bits > 12 && BlockTable::bytes(bits) + 1024 > shared_bytes_a_block()) --bits;
-  const unsigned blocks = ceil_div(global.size / 2, 4 * clear_threads);
-  clear_table<<<blocks, clear_threads, 0, call.stream>>>(global, call.result);
-  return allow_shared_bytes(kernel, BlockTable::bytes(bits));
-}
-
-unsigned long long *entries_in(const ModeCall &call) {
-  return reinterpret_cast<unsigned long long *>(call.scratch);
+  while (bits > least_bits && BlockTable<Key>::bytes(bits) + 1024 > shared_bytes_a_block()) --bits;
+  const unsigned blocks = ceil_div(global.size / vector_entries<Key>, 4 * clear_threads);
+  clear_table<Key><<<blocks, clear_threads, 0, call.stream>>>(global, call.result);
+  return allow_shared_bytes(kernel, BlockTable<Key>::bytes(bits));
 }
 
 }  // namespace
 
+template <class Value>
 size_t hashing_bytes(size_t size) {
-  return std::max<size_t>(entries_for(std::min(size, most_hashed_whole)), entries_for_a_try) *
-         sizeof(uint64_t);
+  const size_t entries =
+      std::max<size_t>(entries_for(std::min(size, most_hashed_whole)), entries_for_a_try);
+  return entries * 2 * sizeof(Value) + (is_int64<Value> ? most_blocks * sizeof(WideScore) : 0);
 }
 
-cudaError_t hash_whole(ModeCall &call, Mode *mode) {
-  const GlobalTable global{entries_in(call), static_cast<uint32_t>(entries_for(call.size)),
-                           UINT32_MAX};
+template <class Value>
+cudaError_t hash_whole(ModeCall<Value> &call, ModeOf<Value> *mode) {
+  using Key = KeyOf<Value>;
+  const GlobalTable global{reinterpret_cast<uint64_t *>(call.scratch),
+                           static_cast<uint32_t>(entries_for(call.size)), UINT32_MAX};
   unsigned bits = 0;
-  RETURN_IF_FAILED(prepare(call, global, count_short_input, bits));
+  RETURN_IF_FAILED(prepare(call, global, count_short_input<Key>, bits));
   // Smaller blocks end sooner, but one that takes all the values needs no global table.
   if (call.size <= 4096 || call.size > 8192) bits = std::min(bits, 13U);
   const unsigned block_values = 1 << (bits - 1);
   count_short_input<<<ceil_div(call.size, block_values), block_values / thread_values,
-                      BlockTable::bytes(bits), call.stream>>>(call.values, call.size, bits, global,
-                                                              call.result, mode);
+                      BlockTable<Key>::bytes(bits), call.stream>>>(call.values, call.size, bits,
+                                                                   global, call.result, mode);
   return cudaGetLastError();
 }
 
-cudaError_t try_hashing(ModeCall &call, MethodResult &result) {
-  const GlobalTable global{entries_in(call), entries_for_a_try, /*most_probes=*/16};
+template <class Value>
+cudaError_t try_hashing(ModeCall<Value> &call, MethodResult &result) {
+  using Key = KeyOf<Value>;
+  const GlobalTable global{reinterpret_cast<uint64_t *>(call.scratch), entries_for_a_try,
+                           /*most_probes=*/16};
   unsigned bits = 0;
-  RETURN_IF_FAILED(prepare(call, global, count_long_input, bits));
-  const Tiling<uint32_t> values(call.values, call.size);
-  count_long_input<<<values.blocks(), tile_threads, BlockTable::bytes(bits), call.stream>>>(
+  RETURN_IF_FAILED(prepare(call, global, count_long_input<Key>, bits));
+  const Tiling<Key> values(call.values, call.size);
+  count_long_input<<<values.blocks(), tile_threads, BlockTable<Key>::bytes(bits), call.stream>>>(
       values, bits, global, call.result);
   return call.fetch(result, call.result);
 }
+
+template size_t hashing_bytes<int32_t>(size_t);
+template size_t hashing_bytes<int64_t>(size_t);
+template cudaError_t hash_whole(ModeCall<int32_t> &, ModeOf<int32_t> *);
+template cudaError_t hash_whole(ModeCall<int64_t> &, ModeOf<int64_t> *);
+template cudaError_t try_hashing(ModeCall<int32_t> &, MethodResult &);
+template cudaError_t try_hashing(ModeCall<int64_t> &, MethodResult &);
 
 }  // namespace cudalabs::mode

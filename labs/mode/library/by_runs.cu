@@ -4,13 +4,15 @@ namespace cudalabs::mode {
 namespace {
 
 constexpr unsigned threads = 256;
-constexpr unsigned each = 8;
-constexpr unsigned batch_values = each * warp_size;
+constexpr unsigned thread_bytes = 2 * sizeof(uint4);
+template <class Value>
+constexpr unsigned batch_values = thread_bytes / sizeof(Value) * warp_size;
 
 // Where the run starts that holds `position`. A whole warp calls this: each lane looks back twice
 // as far as the one before it, so that the binary search has little left to do.
-__device__ uint32_t start_of_run(const int32_t *sorted, uint32_t position) {
-  const int32_t value = sorted[position];
+template <class Value>
+__device__ uint32_t start_of_run(const Value *sorted, uint32_t position) {
+  const Value value = sorted[position];
   const uint32_t reach = 1U << threadIdx.x % warp_size;
   const unsigned beyond =
       __ballot_sync(all_lanes, reach <= position && sorted[position - reach] != value);
@@ -26,11 +28,15 @@ __device__ uint32_t start_of_run(const int32_t *sorted, uint32_t position) {
   return low;
 }
 
-// Each thread takes 8 values in a row. The run that it starts in began after the last end of a run
+// Each thread takes 32 bytes of values. The run that it starts in began after the last end of a run
 // that a lower lane saw, or else where the warp's previous batch left off. With all bits of
 // `flip` set, the values descend.
-__global__ void measure_runs(const int32_t *sorted, uint32_t size, int32_t flip, size_t warp_values,
+//
+// An int64 is scored by where its run ends, which puts it in the same order.
+template <class Value>
+__global__ void measure_runs(const Value *sorted, uint32_t size, Value flip, size_t warp_values,
                              MethodResult *result) {
+  constexpr unsigned each = thread_bytes / sizeof(Value);
   const size_t begin = grid_thread() / warp_size * warp_values;
   if (begin >= size) return;
   const unsigned lane = threadIdx.x % warp_size;
@@ -39,9 +45,9 @@ __global__ void measure_runs(const int32_t *sorted, uint32_t size, int32_t flip,
   const bool is_aligned = reinterpret_cast<uintptr_t>(sorted) % sizeof(uint4) == 0;
   Score score = 0;
   for (size_t batch = begin; batch < min(begin + warp_values, size_t{size});
-       batch += batch_values) {
+       batch += batch_values<Value>) {
     const size_t first = batch + lane * each;
-    int32_t values[each + 1];
+    Value values[each + 1];
     unsigned ends = 0;  // A bit for each value that ends a run.
     if (is_aligned && first + each < size) {
       const auto *vectors = reinterpret_cast<const uint4 *>(sorted + first);
@@ -78,33 +84,50 @@ __global__ void measure_runs(const int32_t *sorted, uint32_t size, int32_t flip,
     for (unsigned i = 0; i < each; ++i) {
       if ((ends >> i & 1) == 0) continue;
       const uint32_t after = first + i + 1;
-      score = max(score, score_of(values[i], after - start));
+      score = max(score,
+                  score_of(is_int64<Value> ? after ^ flip ^ INT32_MIN : values[i], after - start));
       start = after;
     }
   }
   keep_best(&result->best, score);
 }
 
+__global__ void look_up_run(const int64_t *sorted, int32_t flip, MethodResult *result) {
+  if (result->best == 0) return;
+  const uint32_t after = value_in(result->best) ^ flip ^ INT32_MIN;
+  result->origin += sorted[after - 1];
+  result->best = score_of(0, count_in(result->best));
+}
+
 }  // namespace
 
-cudaError_t find_longest_run(const ModeCall &call, const int32_t *sorted, bool descending) {
+template <class Value>
+cudaError_t find_longest_run(const ModeCall<Value> &call, const Value *sorted, bool descending) {
   RETURN_IF_FAILED(call.clear_result());
   // A warp's batches follow one another, so a small input is spread over the whole GPU.
   const size_t warps = resident_blocks(threads) * (threads / warp_size);
   const size_t warp_values =
-      std::min<size_t>(round_up(ceil_div(call.size, warps), batch_values), 8192);
+      std::min<size_t>(round_up(ceil_div(call.size, warps), batch_values<Value>), 8192);
   const unsigned blocks = ceil_div(call.size, warp_values * (threads / warp_size));
-  measure_runs<<<blocks, threads, 0, call.stream>>>(sorted, call.size, descending ? -1 : 0,
-                                                    warp_values, call.result);
+  const Value flip = descending ? -1 : 0;
+  measure_runs<<<blocks, threads, 0, call.stream>>>(sorted, call.size, flip, warp_values,
+                                                    call.result);
+  if constexpr (is_int64<Value>) look_up_run<<<1, 1, 0, call.stream>>>(sorted, flip, call.result);
   return cudaGetLastError();
 }
 
-cudaError_t try_runs(ModeCall &call, bool descending, MethodResult &result) {
+template <class Value>
+cudaError_t try_runs(ModeCall<Value> &call, bool descending, MethodResult &result) {
   call.note(Method::runs);
   RETURN_IF_FAILED(find_longest_run(call, call.signed_values(), descending));
   RETURN_IF_FAILED(call.fetch(result, call.result));
   if (!result.is_proven()) result.best = 0;  // Out of order, a run's length may be wrong.
   return cudaSuccess;
 }
+
+template cudaError_t find_longest_run(const ModeCall<int32_t> &, const int32_t *, bool);
+template cudaError_t find_longest_run(const ModeCall<int64_t> &, const int64_t *, bool);
+template cudaError_t try_runs(ModeCall<int32_t> &, bool, MethodResult &);
+template cudaError_t try_runs(ModeCall<int64_t> &, bool, MethodResult &);
 
 }  // namespace cudalabs::mode

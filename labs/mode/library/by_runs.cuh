@@ -5,10 +5,12 @@
 
 namespace cudalabs::mode {
 
-// Leaves it in MethodResult::best, or gives up if the values are not in that order after all.
-cudaError_t find_longest_run(const ModeCall &call, const int32_t *sorted, bool descending);
+// Leaves it in the call's result, or gives up if the values are not in that order after all.
+template <class Value>
+cudaError_t find_longest_run(const ModeCall<Value> &call, const Value *sorted, bool descending);
 
 // The same on the call's own values.
-cudaError_t try_runs(ModeCall &call, bool descending, MethodResult &result);
+template <class Value>
+cudaError_t try_runs(ModeCall<Value> &call, bool descending, MethodResult &result);
 
 }  // namespace cudalabs::mode

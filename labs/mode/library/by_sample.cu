@@ -1,7 +1,11 @@
 #include "mode/library/by_sample.cuh"
 
+#include <algorithm>
+#include <limits>
+
 #include "mode/library/by_counting.cuh"
 #include "mode/library/by_hashing.cuh"
+#include "mode/library/by_offsets.cuh"
 #include "mode/library/by_runs.cuh"
 #include "mode/library/by_sorting.cuh"
 #include "mode/library/sample.cuh"
@@ -14,22 +18,28 @@ constexpr unsigned popular_hits = 16;
 constexpr unsigned few_singletons = 450;    // As from 2,000 equally common values,
 constexpr unsigned some_singletons = 1700;  // and from 8,000.
 
+using Distance = __int128;  // Between any two int64.
+
 struct Range {
-  int64_t low, size;
+  Distance low, size;
 };
 
 // The sample has probably missed the very ends of the range, and much more of a thin tail.
+template <class Value>
 Range range_around(const Sample &sample, bool with_tails) {
-  const int64_t spread = int64_t{sample.greatest} - sample.least;
+  using Limits = std::numeric_limits<Value>;
+  const Distance spread = Distance{sample.greatest} - sample.least;
   const auto margin = [&](bool is_thin) {
     return (with_tails && is_thin ? spread * 3 / 8 : spread / 64) + 16;
   };
-  const int64_t low = std::max<int64_t>(sample.least - margin(sample.thin_below), INT32_MIN);
-  return {low, std::min<int64_t>(sample.greatest + margin(sample.thin_above), INT32_MAX) - low + 1};
+  const Distance low = std::max<Distance>(sample.least - margin(sample.thin_below), Limits::min());
+  return {low,
+          std::min<Distance>(sample.greatest + margin(sample.thin_above), Limits::max()) - low + 1};
 }
 
 // Each of these takes about one read of the values.
-cudaError_t try_one_pass(ModeCall &call, const Sample &sample, MethodResult &result) {
+template <class Value>
+cudaError_t try_one_pass(ModeCall<Value> &call, const Sample &sample, MethodResult &result) {
   if (!sample.rises || !sample.falls) return try_runs(call, sample.falls, result);
   if (sample.favourite_hits >= popular_hits && sample.singletons > few_singletons)
     return count_favourite(call, sample.favourite, result);
@@ -37,32 +47,47 @@ cudaError_t try_one_pass(ModeCall &call, const Sample &sample, MethodResult &res
 }
 
 // If that proves nothing, there may at least be fewer values left to sort.
-cudaError_t try_counting(ModeCall &call, MethodResult &result) {
-  Sample sample{};
-  RETURN_IF_FAILED(take_sample(call, sample));
-  Range range = range_around(sample, /*with_tails=*/false);
-  if (sample.is_misleading || !counts_in_one_pass(range.size)) {
+template <class Value>
+cudaError_t try_counting(ModeCall<Value> &call, const Sample &sample, MethodResult &result) {
+  Range range = range_around<Value>(sample, /*with_tails=*/false);
+  const int64_t most = max_counted_range(call.size);
+  if (sample.is_misleading || range.size > most || !counts_in_one_pass(range.size)) {
     RETURN_IF_FAILED(try_one_pass(call, sample, result));
-    const int64_t most = max_counted_range(call.size);
     if (result.is_proven() || sample.is_misleading || range.size > most) return cudaSuccess;
-    const Range wide = range_around(sample, /*with_tails=*/true);
+    const Range wide = range_around<Value>(sample, /*with_tails=*/true);
+    const Distance centred = range.low - (most - range.size) / 2;
     range = wide.size <= most
                 ? wide
-                : Range{std::max(wide.low, range.low - (most - range.size) / 2), most};
+                : Range{std::clamp(centred, wide.low, wide.low + wide.size - most), most};
   }
   RETURN_IF_FAILED(count_range(call, range.low, range.size, result));
   if (result.is_proven() || result.rival_bound > call.size * 3 / 5) return cudaSuccess;
   return keep_strays(call, range.low, range.size, result.rival_bound);
 }
 
+cudaError_t sort_rest(ModeCall<int32_t> &call, const Sample & /*sample*/,
+                      size_t least_half_sorted) {
+  return by_sorting(call, least_half_sorted);
+}
+
+cudaError_t sort_rest(ModeCall<int64_t> &call, const Sample &sample, size_t least_half_sorted) {
+  return offsets_are_shorter(sample.least, sample.greatest) ? by_offsets(call, least_half_sorted)
+                                                            : by_full_sort(call);
+}
+
 }  // namespace
 
-cudaError_t by_sample(ModeCall &call, Mode *mode, size_t least_half_sorted) {
+template <class Value>
+cudaError_t by_sample(ModeCall<Value> &call, ModeOf<Value> *mode, size_t least_half_sorted) {
+  Sample sample{};
   MethodResult counted{};
-  RETURN_IF_FAILED(try_counting(call, counted));
-  if (!counted.is_proven())
-    RETURN_IF_FAILED(call.size >= least_half_sorted ? by_half_sort(call) : by_full_sort(call));
-  return call.write_best(mode, counted.best);
+  RETURN_IF_FAILED(take_sample(call, sample));
+  RETURN_IF_FAILED(try_counting(call, sample, counted));
+  if (!counted.is_proven()) RETURN_IF_FAILED(sort_rest(call, sample, least_half_sorted));
+  return call.write_best(mode, counted);
 }
+
+template cudaError_t by_sample(ModeCall<int32_t> &, ModeOf<int32_t> *, size_t);
+template cudaError_t by_sample(ModeCall<int64_t> &, ModeOf<int64_t> *, size_t);
 
 }  // namespace cudalabs::mode

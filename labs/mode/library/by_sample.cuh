@@ -9,6 +9,8 @@ namespace cudalabs::mode {
 constexpr size_t worth_half_sort = 40'000'000;
 
 // Tests lower `least_half_sorted`, to reach that method with short inputs.
-cudaError_t by_sample(ModeCall &call, Mode *mode, size_t least_half_sorted = worth_half_sort);
+template <class Value>
+cudaError_t by_sample(ModeCall<Value> &call, ModeOf<Value> *mode,
+                      size_t least_half_sorted = worth_half_sort);
 
 }  // namespace cudalabs::mode

@@ -140,7 +140,7 @@ __global__ void __launch_bounds__(group_threads, 1)
 
 }  // namespace
 
-cudaError_t count_groups(const ModeCall &call, const Groups &groups) {
+cudaError_t count_groups(const ModeCall<int32_t> &call, const Groups &groups) {
   constexpr unsigned threads = 256;
   clear_totals<<<ceil_div(groups.size, group_count), threads, 0, call.stream>>>(groups,
                                                                                 call.result);

@@ -3,11 +3,13 @@
 
 #include <functional>
 
-#include "mode/ref_mode.h"
+#include "mode/library/any_mode.h"
 
-// As ref_mode.
-Mode cpu_mode(const int32_t *values, size_t size);
+// As ref_mode, for int32_t or int64_t.
+template <class Value>
+cudalabs::mode::ModeOf<Value> cpu_mode(const Value *values, size_t size);
 
 // Calls `visit` with each distinct value and its count, in ascending order of value.
-using VisitCount = std::function<void(Mode)>;
-void cpu_for_each_count(const int32_t *values, size_t size, const VisitCount &visit);
+using VisitCount = std::function<void(cudalabs::ModeI64)>;
+template <class Value>
+void cpu_for_each_count(const Value *values, size_t size, const VisitCount &visit);

@@ -22,7 +22,7 @@ constexpr unsigned copies = move_threads * thread_counters / digits;
 constexpr unsigned scan_threads = 1024;
 
 constexpr size_t table_words = group_count + digits;
-size_t array_words(size_t size) { return round_up(size, ModeCall::alignment / sizeof(uint32_t)); }
+size_t array_words(size_t size) { return round_up(size, scratch_alignment / sizeof(uint32_t)); }
 
 struct GroupBinner : BinnerOf<uint32_t, false> {
   __device__ uint32_t operator()(uint32_t value) const { return value % group_count; }
@@ -113,7 +113,7 @@ size_t Groups::bytes(size_t size) {
   return (3 * table_words + array_words(size) * 3 / 2) * sizeof(uint32_t);
 }
 
-Groups::Groups(const ModeCall &call)
+Groups::Groups(const ModeCall<int32_t> &call)
     : size(call.size),
       starts(reinterpret_cast<uint32_t *>(call.scratch)),
       cursors(starts + table_words),
@@ -122,7 +122,7 @@ Groups::Groups(const ModeCall &call)
 
 bool can_count_groups() { return fits_shared_table(group_count + reject_slots); }
 
-cudaError_t form_groups(const ModeCall &call, const Groups &groups) {
+cudaError_t form_groups(const ModeCall<int32_t> &call, const Groups &groups) {
   const Tally sizes{group_count, groups.spare, nullptr};
   RETURN_IF_FAILED(cudaMemsetAsync(sizes.counts, 0, sizes.slots() * sizeof(uint32_t), call.stream));
   RETURN_IF_FAILED(count_with_table<NarrowTable>({call.values, nullptr, call.size, 1, call.size},

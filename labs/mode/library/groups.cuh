@@ -14,7 +14,7 @@ constexpr uint32_t group_count = 1 << half_bits;
 // Lies in a call's scratch space.
 struct Groups {
   static size_t bytes(size_t size);
-  explicit Groups(const ModeCall &call);
+  explicit Groups(const ModeCall<int32_t> &call);
 
   uint32_t size;
   uint32_t *starts;   // Of each group, and then the end of the last.
@@ -27,7 +27,7 @@ struct Groups {
 bool can_count_groups();
 
 // The result starts at zero, and the second of these leaves the mode in MethodResult::best.
-cudaError_t form_groups(const ModeCall &call, const Groups &groups);
-cudaError_t count_groups(const ModeCall &call, const Groups &groups);
+cudaError_t form_groups(const ModeCall<int32_t> &call, const Groups &groups);
+cudaError_t count_groups(const ModeCall<int32_t> &call, const Groups &groups);
 
 }  // namespace cudalabs::mode

@@ -7,8 +7,8 @@
 namespace cudalabs::mode {
 
 struct Sample {
-  int32_t least, greatest;
-  uint32_t favourite;  // Very likely the sample's own mode.
+  int64_t least, greatest;
+  int64_t favourite;  // Very likely the sample's own mode.
   uint32_t favourite_hits;
   // Values that were seen to occur once. Of all different ones, about 60% are.
   uint32_t singletons;
@@ -18,6 +18,7 @@ struct Sample {
   bool is_misleading;
 };
 
-cudaError_t take_sample(const ModeCall &call, Sample &sample);
+template <class Value>
+cudaError_t take_sample(const ModeCall<Value> &call, Sample &sample);
 
 }  // namespace cudalabs::mode

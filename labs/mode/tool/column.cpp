@@ -38,15 +38,25 @@ long double number_of(std::string_view key) {
   return static_cast<long double>(nearest) + rest;
 }
 
-// A long double that is in range is a double too.
-bool is_int32(auto number) {
-  const auto real = static_cast<double>(number);
-  return real >= INT32_MIN && real <= INT32_MAX && real == static_cast<int32_t>(real);
+// The number as an Int, if it is one.
+template <class Int, class Number>
+std::optional<Int> as_integer(Number number) {
+  if constexpr (std::is_integral_v<Number>) {
+    return std::in_range<Int>(number) ? std::optional<Int>(number) : std::nullopt;
+  } else {
+    // A double holds any int32, and is far quicker to convert than a long double.
+    using Real = std::conditional_t<sizeof(Int) == sizeof(int32_t), double, Number>;
+    const auto real = static_cast<Real>(number);
+    constexpr auto least = static_cast<Real>(std::numeric_limits<Int>::min());
+    if (std::isnan(real) || real < least || real >= -least) return std::nullopt;
+    const auto whole = static_cast<Int>(real);
+    return static_cast<Real>(whole) == real ? std::optional(whole) : std::nullopt;
+  }
 }
 
 }  // namespace
 
-Column::Column(InputFile file, ReadOptions options) {
+Column::Column(InputFile file, ReadOptions options, bool takes_int64) : takes_int64_(takes_int64) {
   const std::string name = file.name();
   options.table.takes_words = true;
   auto opened = open_any(std::move(file), options);
@@ -56,8 +66,9 @@ Column::Column(InputFile file, ReadOptions options) {
     read_array(*std::get<std::unique_ptr<ValueReader>>(opened));
   }
   if (nans_ > 0) print_note(concat(name, ": skipped ", count_of(nans_, "NaN")));
-  if (codes_.empty()) throw BadInput(name, ": is empty, so there is no mode");
-  if (kind_ != Kind::int32) put_codes_in_order();
+  if (codes_.empty() && wide_codes_.empty())
+    throw BadInput(name, ": is empty, so there is no mode");
+  if (dictionary_.size() > 0) put_codes_in_order();
 }
 
 void Column::read_array(ValueReader &reader) {
@@ -94,19 +105,37 @@ void Column::read_table(InputFile file, const TableOptions &options) {
 
 template <class Number>
 void Column::add_numbers(std::span<const Number> numbers) {
-  for (; kind_ == Kind::int32 && !numbers.empty(); numbers = numbers.subspan(1)) {
-    if (is_int32(numbers[0])) {
-      codes_.push_back(static_cast<int32_t>(static_cast<double>(numbers[0])));
+  if (kind_ == Kind::int32) {
+    numbers = add_integers(numbers, codes_);
+    if (numbers.empty()) return;
+    kind_ = takes_int64_ && as_integer<int64_t>(numbers[0]) ? Kind::int64 : Kind::numbers;
+    const std::vector<int32_t> so_far = std::exchange(codes_, {});
+    add_numbers(std::span(so_far));
+  }
+  if (kind_ == Kind::int64) {
+    numbers = add_integers(numbers, wide_codes_);
+    if (numbers.empty()) return;
+    kind_ = Kind::numbers;
+    const std::vector<int64_t> so_far = std::exchange(wide_codes_, {});
+    add_by_key(std::span(so_far));
+  }
+  add_by_key(numbers);
+}
+
+// Returns what is left, from the first number that is not an Int.
+template <class Number, class Int>
+std::span<const Number> Column::add_integers(std::span<const Number> numbers,
+                                             std::vector<Int> &to) {
+  for (; !numbers.empty(); numbers = numbers.subspan(1)) {
+    if (const std::optional<Int> integer = as_integer<Int>(numbers[0])) {
+      to.push_back(*integer);
     } else if (std::isnan(static_cast<double>(numbers[0]))) {
       ++nans_;
     } else {
-      kind_ = Kind::numbers;
-      const std::vector<int32_t> so_far = std::exchange(codes_, {});
-      add_by_key(std::span(so_far));
       break;
     }
   }
-  add_by_key(numbers);
+  return numbers;
 }
 
 template <class Number>
@@ -138,8 +167,8 @@ void Column::put_codes_in_order() {
   for (int32_t &code : codes_) code = code_of_id[code];
 }
 
-std::string Column::text_of(int32_t code) const {
-  if (kind_ == Kind::int32) return std::to_string(code);
+std::string Column::text_of(int64_t code) const {
+  if (kind_ == Kind::int32 || kind_ == Kind::int64) return std::to_string(code);
   const std::string_view key = dictionary_.key(id_of_code_[code]);
   if (kind_ == Kind::words) return std::string(key);
   const long double number = number_of(key), magnitude = std::fabs(number);

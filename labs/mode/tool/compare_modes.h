@@ -10,7 +10,8 @@ namespace cudalabs::mode {
 
 using Values = std::vector<int32_t>;
 
-inline Fault compare_modes(Mode claimed, Mode gold) {
+template <class Result>
+Fault compare_modes(Result claimed, Result gold) {
   if (claimed == gold) return std::nullopt;
   return concat("the mode is ", claimed.value, " with count ", claimed.count, ", but should be ",
                 gold.value, " with count ", gold.count);

@@ -3,12 +3,12 @@
 
 #include "common/cli/variant.h"
 #include "mode/library/cpu_mode.h"
-#include "mode/tool/compare_modes.h"
 
 namespace cudalabs::mode {
 
 // Calls `visit` with each entry of the list that the options ask for.
-void for_each_listed(const Values &values, Backend backend, const Options &options,
+template <class Value>
+void for_each_listed(const std::vector<Value> &values, Backend backend, const Options &options,
                      const VisitCount &visit);
 
 }  // namespace cudalabs::mode

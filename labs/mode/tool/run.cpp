@@ -7,26 +7,33 @@
 #include "common/io/tool.h"
 #include "mode/tool/column.h"
 #include "mode/tool/compare_modes.h"
+#include "mode/tool/int64.h"
 #include "mode/tool/lists.h"
 
 namespace cudalabs::mode {
 namespace {
 
-Column read_column(const Options &options) {
+Column read_column(const Options &options, bool takes_int64) {
   const ReadOptions read = read_options(options);
   if (read.table.columns.size() > 1 || read.channels.size() > 1)
     throw BadInput("run takes one column or channel");
   const Progress progress;
-  return {InputFile(options.arguments[0]), read};
+  return {InputFile(options.arguments[0]), read, takes_int64};
 }
 
-Mode find_mode(const Variant &variant, const Values &values, bool verify) {
-  const Operands operands{{std::as_bytes(std::span(values))}, {values.size()}, sizeof(Mode)};
-  ChunkRunner runner(variant, operands);
+template <class Value>
+ModeI64 find_mode(const Variant &chosen, const std::vector<Value> &values, bool verify) {
+  using Result = ModeOf<Value>;
+  const Operands operands{{std::as_bytes(std::span(values))}, {values.size()}, sizeof(Result)};
+  const Variants wide = int64_variants();
+  ChunkRunner runner(is_int64<Value> ? find_named(wide, chosen.name, "variant") : chosen, operands);
   runner.run(operands);
-  const Mode mode = runner.output<Mode>(0, 1)[0];
-  if (verify) require_no_fault(compare_modes(mode, ref_mode(values.data(), values.size())));
-  return mode;
+  const Result mode = runner.output<Result>(0, 1)[0];
+  if (verify) {
+    const auto reference = std::get<is_int64<Value>>(std::pair(&ref_mode, &ref_mode_i64));
+    require_no_fault(compare_modes(mode, reference(values.data(), values.size())));
+  }
+  return {mode.value, mode.count};
 }
 
 // A spreadsheet would take some words for a formula, and cut others in two.
@@ -38,7 +45,7 @@ std::string as_cell(std::string word) {
 
 enum class Style { plain, spreadsheet, json };
 
-std::string spelled(const Column &column, int32_t code, Style style) {
+std::string spelled(const Column &column, int64_t code, Style style) {
   std::string text = column.text_of(code);
   if (!column.holds_words()) {  // JSON has no word for infinity.
     return style == Style::json && text.ends_with("inf") ? text.substr(0, text.size() - 3) + "1e999"
@@ -59,26 +66,34 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   options.integer("top", 1, INT64_MAX);  // A mistake is named before any output.
   const Variant &variant = variant_for_files(variants, options);
   Output output(options.text("output"), options.arguments);
-  const Column column = read_column(options);
+  // A rung takes only int32, so for one of those, longer integers get codes as other numbers do.
+  const bool takes_int64 = std::ranges::count(int64_variants(), variant.name, &Variant::name) > 0;
+  const Column column = read_column(options, takes_int64);
+  const auto list = [&](const VisitCount &visit) {
+    column.with_codes(
+        [&](auto &codes) { for_each_listed(codes, variant.backend, options, visit); });
+  };
 
   const bool json = options.has("json");
   const bool is_sheet = output.extension() == ".csv" || output.extension() == ".tsv";
   const Style style = json ? Style::json : is_sheet ? Style::spreadsheet : Style::plain;
   if (json) output << json_report("mode", variant.backend).opening();
   if (lists == 0) {
-    const Mode mode = find_mode(variant, column.codes(), options.has("verify"));
+    ModeI64 mode{};
+    column.with_codes(
+        [&](auto &codes) { mode = find_mode(variant, codes, options.has("verify")); });
     const std::string value = spelled(column, mode.value, style);
     output << (json ? concat(R"(, "value": )", value, R"(, "count": )", mode.count, "}\n")
                     : concat("Modal value ", value, " occurs ", mode.count, " times\n"));
   } else if (json) {
     const char *opening = R"(, "counts": [[)";
-    for_each_listed(column.codes(), variant.backend, options, [&](Mode entry) {
+    list([&](ModeI64 entry) {
       output << std::exchange(opening, "], [") << spelled(column, entry.value, style) << ", "
              << entry.count;
     });
     output << "]]}\n";
   } else {
-    for_each_listed(column.codes(), variant.backend, options, [&](Mode entry) {
+    list([&](ModeI64 entry) {
       output << spelled(column, entry.value, style) << '\t' << entry.count << '\n';
     });
   }

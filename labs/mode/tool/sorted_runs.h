@@ -9,17 +9,20 @@
 namespace cudalabs::mode {
 
 // In ascending order of value. All of it lies in the workspace.
+template <class Value>
 struct DeviceRuns {
-  int32_t *values;
+  Value *values;
   uint32_t *counts;
   int size;
   std::byte *spare;  // The rest of the workspace: 1 MiB more than the values take.
 };
 
+template <class Value>
 size_t runs_workspace_bytes(size_t size);
 
 // It synchronizes `stream`.
-cudaError_t sorted_runs(const int32_t *values, size_t size, DeviceRuns &runs, void *workspace,
+template <class Value>
+cudaError_t sorted_runs(const Value *values, size_t size, DeviceRuns<Value> &runs, void *workspace,
                         cudaStream_t stream);
 
 }  // namespace cudalabs::mode

@@ -1,14 +1,16 @@
-// Exact products of int32 matrices.
+// Exact products of int32 and int64 matrices.
 #ifndef CUDALABS_MATMUL_H
 #define CUDALABS_MATMUL_H
 
 #include "product.h"
+#include "product_i64.h"
 #include "status.h"
 
 namespace cudalabs {
 
 // Computes a product in host memory, for any values and any shape with sides below 2^31.
 Status host_matmul(const Product &product, Where where = Where::best);
+Status host_matmul_i64(const ProductI64 &product, Where where = Where::best);
 
 }  // namespace cudalabs
 
@@ -27,6 +29,11 @@ size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k);
 // dimension below the length of a row or a short workspace returns cudaErrorInvalidValue.
 cudaError_t opt_matmul(const cudalabs::Product &product, void *workspace, size_t workspace_bytes,
                        cudaStream_t stream);
+
+// The same for int64, exact modulo 2^64, with the same bound on the workspace.
+size_t opt_matmul_i64_workspace_bytes(size_t m, size_t n, size_t k);
+cudaError_t opt_matmul_i64(const cudalabs::ProductI64 &product, void *workspace,
+                           size_t workspace_bytes, cudaStream_t stream);
 #endif
 
 #endif  // CUDALABS_MATMUL_H

@@ -12,6 +12,17 @@ namespace cudalabs {
 // Finds the most frequent of 1 to 2^32 - 1 values in host memory; of several, the smallest.
 Status host_mode(const int32_t *values, size_t size, Mode *mode, Where where = Where::best);
 
+struct ModeI64 {
+  int64_t value;
+  uint64_t count;
+
+  bool operator==(const ModeI64 &other) const {
+    return value == other.value && count == other.count;
+  }
+};
+
+Status host_mode_i64(const int64_t *values, size_t size, ModeI64 *mode, Where where = Where::best);
+
 }  // namespace cudalabs
 
 // The scalar reference. With no values, the count is 0.
@@ -34,6 +45,11 @@ size_t opt_mode_workspace_bytes(size_t size);
 // cudaErrorInvalidValue.
 cudaError_t opt_mode(const int32_t *values, size_t size, cudalabs::Mode *mode, void *workspace,
                      size_t workspace_bytes, cudaStream_t stream);
+
+// The same for int64. The workspace is a little over twice the input, plus 18 MiB.
+size_t opt_mode_i64_workspace_bytes(size_t size);
+cudaError_t opt_mode_i64(const int64_t *values, size_t size, cudalabs::ModeI64 *mode,
+                         void *workspace, size_t workspace_bytes, cudaStream_t stream);
 #endif
 
 #endif  // CUDALABS_MODE_H

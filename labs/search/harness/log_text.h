@@ -4,12 +4,13 @@
 #include <string>
 
 #include "common/harness/seeded_blocks.h"
+#include "common/huge_pages.h"
 
 namespace cudalabs::search {
 
 // Every line starts with a time in the same month. One in five, of about 80 bytes, has status 500.
 inline std::string log_text(size_t size, Random &random) {
-  std::string text(size, '\n');
+  auto text = large_buffer<std::string>(size, '\n');
   for_each_seeded_block(size, random, [&](size_t begin, size_t end, Random &draws) {
     std::string line =
         "2026-12-__T__:__:__Z host__ GET /api/v1/items/______ status=_00 bytes=__ ms=__\n";

@@ -2,6 +2,7 @@
 #include "common/harness/variant_table.h"
 #include "search/harness/cub_peer.h"
 #include "search/harness/lab.h"
+#include "search/harness/many_cases.h"
 #include "search/library/cpu_search.h"
 #include "search/tool/run.h"
 
@@ -41,6 +42,7 @@ Lab lab() {
   add_to_bench(whole, {"logs-rare", "logs-common"},
                {"cpu", "register-filter", "opt", "cub", "read"});
   add_to_bench(whole, {"periodic", "all-match"}, {"cpu", "opt", "read"});
+  std::ranges::move(many_cases(), std::back_inserter(whole.cases));
   whole.tool = tool();
   return whole;
 }

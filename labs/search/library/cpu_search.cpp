@@ -1,8 +1,6 @@
 // As on the GPU: filter, compare the candidates under a budget, and finish with KMP if it runs out.
 #include "search/library/cpu_search.h"
 
-#include <omp.h>
-
 #include <bit>
 #include <cstring>
 #include <ranges>
@@ -10,16 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "common/cpu/parts.h"
 #include "search/library/cpu_filter.h"
+#include "search/library/cpu_tuning.h"
 #include "search/library/kmp.h"
 
 using namespace cudalabs::search;
 
 namespace {
-
-constexpr size_t bytes_worth_a_thread = 512 << 10;
-// The processor's own prefetching stops at the end of each page.
-constexpr size_t prefetch_distance = 2048;
 
 // One thread's matches. The first thread's go straight to the output; a later one does not know yet
 // where its own belong.
@@ -122,12 +118,9 @@ void search_by_kmp(const uint8_t *text, size_t place, size_t end, Keyword keywor
 
 void cpu_search(const uint8_t *text, size_t size, Keyword keyword, Matches matches) {
   const size_t places = keyword.places_in(size);
-  const size_t worthwhile = places / std::max(bytes_worth_a_thread, keyword.size);
-  const size_t threads = std::clamp<size_t>(worthwhile, 1, omp_get_max_threads());
-  *matches.total = 0;
-
-#pragma omp parallel for ordered num_threads(threads) schedule(static, 1)
-  for (size_t part = 0; part < threads; ++part) {
+  const size_t threads = threads_for(places, keyword.size);
+  std::vector<Found> parts(threads, Found(nullptr, matches.capacity));
+  cudalabs::on_threads(threads, [&](size_t part) {
     size_t place = places * part / threads;
     const size_t end = places * (part + 1) / threads;
     Found found(part == 0 ? matches.offsets : nullptr, matches.capacity);
@@ -137,10 +130,12 @@ void cpu_search(const uint8_t *text, size_t size, Keyword keyword, Matches match
                   : search_by_filter<Filter, false>(text, place, end, keyword, found);
     });
     if (place < end) search_by_kmp(text, place, end, keyword, found);
+    parts[part] = std::move(found);
+  });
 
-    uint64_t before = 0;
-#pragma omp ordered
-    before = std::exchange(*matches.total, *matches.total + found.total());
+  *matches.total = 0;
+  for (const Found &found : parts) {
+    const uint64_t before = std::exchange(*matches.total, *matches.total + found.total());
     if (before >= matches.capacity) continue;
     const size_t kept = std::min<size_t>(found.held().size(), matches.capacity - before);
     std::copy_n(found.held().begin(), kept, matches.offsets + before);

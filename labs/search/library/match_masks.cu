@@ -15,9 +15,6 @@ size_t groups_for(size_t bits) {
   return round_up(std::max<size_t>(1, ceil_div(bits, group_bits)), groups_a_bundle);
 }
 
-// CUB's prefix sum keeps a few bytes for each thousand items or so.
-size_t scratch_bytes(size_t bundles) { return round_up(4096 + bundles / 4, 16); }
-
 // The sum of a bundle's eight counts, two at a time. A half cannot overflow.
 struct BundleCount {
   __host__ __device__ uint64_t operator()(const uint4 &counts) const {
@@ -117,7 +114,7 @@ __global__ void __launch_bounds__(threads) write_offsets(MatchMasks marked, Matc
 size_t MatchMasks::bytes(size_t bits) {
   const size_t groups = groups_for(bits), bundles = groups / groups_a_bundle;
   return groups * (group_bits / 8 + sizeof(uint16_t)) +
-         round_up((bundles + 1) * sizeof(uint64_t), 16) + scratch_bytes(bundles);
+         round_up((bundles + 1) * sizeof(uint64_t), 16) + scan_scratch_bytes(bundles);
 }
 
 MatchMasks::MatchMasks(void *memory, size_t bits)
@@ -132,7 +129,7 @@ cudaError_t write_matches(const MatchMasks &marked, Matches matches, cudaStream_
   RETURN_IF_FAILED(cudaGetLastError());  // CUB would swallow it, and report another.
   const bool are_few = marked.bundles() <= few_bundles;
   if (!are_few) {
-    size_t bytes = scratch_bytes(marked.bundles());
+    size_t bytes = scan_scratch_bytes(marked.bundles());
     const auto counts = thrust::make_transform_iterator(
         reinterpret_cast<const uint4 *>(marked.counts), BundleCount{});
     RETURN_IF_FAILED(cub::DeviceScan::InclusiveSum(marked.scratch, bytes, counts, marked.sums,

@@ -13,16 +13,24 @@ constexpr unsigned mask_bits = 64;
 constexpr unsigned group_bits = warp_size * mask_bits;  // A warp's masks make a group.
 constexpr unsigned groups_a_bundle = 8;                 // Their counts make 16 bytes.
 
-// A whole warp calls this. `total` becomes the bits of all its masks.
-__device__ inline unsigned bits_in_lower_lanes(uint64_t mask, unsigned &total) {
-  unsigned through = __popcll(mask);
+// CUB's prefix sum keeps a few bytes for each thousand items or so.
+inline size_t scan_scratch_bytes(size_t items) { return round_up(4096 + items / 4, 16); }
+
+// A whole warp calls this. `total` becomes the sum of all its values.
+template <class T>
+__device__ T sum_in_lower_lanes(T value, T &total) {
+  T through = value;
 #pragma unroll
   for (unsigned step = 1; step < warp_size; step *= 2) {
-    const unsigned lower = __shfl_up_sync(all_lanes, through, step);
+    const T lower = __shfl_up_sync(all_lanes, through, step);
     if (threadIdx.x % warp_size >= step) through += lower;
   }
   total = __shfl_sync(all_lanes, through, warp_size - 1);
-  return through - __popcll(mask);
+  return through - value;
+}
+
+__device__ inline unsigned bits_in_lower_lanes(uint64_t mask, unsigned &total) {
+  return sum_in_lower_lanes<unsigned>(__popcll(mask), total);
 }
 
 // Writes the number within its group of each bit of this lane's mask.

@@ -51,6 +51,30 @@ class Window {
 
   __device__ uint8_t byte(unsigned index) const { return words_[index / 4] >> index % 4 * 8; }
 
+  __device__ void set_in_each_word(uint32_t bits) {
+#pragma unroll
+    for (uint32_t &word : words_) word |= bits;
+  }
+
+  // The 8 bytes from number `index` on.
+  __device__ uint64_t eight_bytes(unsigned index) const {
+    const auto four = [&](unsigned word) {
+      return index % 4 == 0 ? words_[word]
+                            : __funnelshift_r(words_[word], words_[word + 1], index % 4 * 8);
+    };
+    return uint64_t{four(index / 4 + 1)} << 32 | four(index / 4);
+  }
+
+  // Four bytes, one at a time, for where a wide load would leave the text.
+  static __device__ __noinline__ uint32_t edge_word(AlignedText text, size_t position) {
+    uint32_t word = 0;
+    for (unsigned i = 0; i < 4; ++i) {
+      const size_t at = position + i;
+      if (at >= text.begin && at < text.end) word |= text.base[at] << 8 * i;
+    }
+    return word;
+  }
+
   // A bit for each position where the keyword's first 8 bytes stand. A whole warp calls this.
   template <bool IgnoreCase>
   __device__ uint64_t filter(const Keyword &keyword) const {
@@ -69,15 +93,6 @@ class Window {
   static constexpr unsigned own_words = mask_bits / 4;
   static constexpr uint32_t each_byte = 0x01010101;
   using Differences = uint32_t[own_words];  // A byte stays zero where all compare equal.
-
-  static __device__ __noinline__ uint32_t edge_word(AlignedText text, size_t position) {
-    uint32_t word = 0;
-    for (unsigned i = 0; i < 4; ++i) {
-      const size_t at = position + i;
-      if (at >= text.begin && at < text.end) word |= text.base[at] << 8 * i;
-    }
-    return word;
-  }
 
   // The first stage usually shows that the warp has no match. Bytes 4 apart share their shifts.
   template <bool IgnoreCase, bool HasAll>

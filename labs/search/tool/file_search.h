@@ -1,10 +1,8 @@
 // Streams files through a variant, and reports their matches in order.
 #pragma once
 
-#include "common/io/chunk_runner.h"
-#include "common/io/chunk_stream.h"
+#include "search/tool/finder.h"
 #include "search/tool/matching_lines.h"
-#include "search/tool/query.h"
 
 namespace cudalabs::search {
 
@@ -20,42 +18,42 @@ struct SearchRules {
 class FileSearch {
  public:
   // `line` counts from 1, and means something only with SearchRules::line_numbers.
-  using OnMatch = std::function<void(uint64_t offset, uint64_t line)>;
+  using OnMatch = std::function<void(uint64_t offset, uint32_t keyword, uint64_t line)>;
 
   // `on_chunk` is called whenever all that has been read so far has been reported.
-  FileSearch(const Variant &variant, Query query, const SearchRules &rules,
-             std::function<void()> on_chunk);
+  FileSearch(const Target &target, const SearchRules &rules, std::function<void()> on_chunk);
 
-  // Returns the number of matches. With count_only, `on_match` is not called.
-  uint64_t search(InputFile &file, const OnMatch &on_match);
-  // The same for lines.
+  // Returns each keyword's number of matches. With count_only, `on_match` is not called.
+  std::vector<uint64_t> search(InputFile &file, const OnMatch &on_match);
+  // The same for lines, of which there is one number.
   uint64_t search_lines(InputFile &file, const LineCollector::OnLine &on_line);
 
  private:
   struct Worker {
-    std::optional<ChunkRunner> runner;
-    uint64_t total = 0;     // In its latest chunk.
-    uint64_t newlines = 0;  // From the start of that chunk to the start of the next.
+    std::unique_ptr<Finder> finder;
+    uint64_t newlines = 0;  // From the start of its latest chunk to the start of the next.
   };
 
   // How far the file has been reported.
   struct Progress {
+    std::vector<uint64_t> counts, next_allowed;  // For each keyword.
     uint64_t matches = 0;
-    uint64_t next_allowed = 0;
+    uint64_t settled = 0;
     uint64_t line = 1;
   };
 
-  bool needs_offsets() const { return !rules_.count_only || rules_.no_overlap || rules_.by_lines; }
-  size_t capacity() const { return needs_offsets() ? plan_.max_step : 0; }
+  bool needs_offsets() const;
   void search_chunk(Worker &worker, const Chunk &chunk);
-  void for_each_match(Worker &worker, const auto &goes_on_after);
+  std::vector<uint64_t> count_in_any_order(InputFile &file);
+  void for_each_match(Worker &worker, const Chunk &chunk, uint64_t &settled,
+                      const auto &goes_on_after) const;
   void report_chunk(Worker &worker, const Chunk &chunk, Progress &progress,
                     const OnMatch &on_match);
 
-  const Variant &variant_;
-  Query query_;
+  const Target &target_;
   SearchRules rules_;
   std::function<void()> on_chunk_;
+  bool stays_in_lines_;  // No keyword has a line break.
   ChunkPlan plan_;
   ChunkStream stream_;
   std::vector<Worker> workers_;

@@ -8,10 +8,12 @@ static std::string_view letters_of(const Chunk &chunk) {
   return {reinterpret_cast<const char *>(chunk.text.data()), chunk.text.size()};
 }
 
-void LineCollector::add_match(const Chunk &chunk, size_t at) {
+void LineCollector::add_match(const Chunk &chunk, size_t at, size_t size) {
   advance(chunk, at);
   has_match_ = true;
-  if (on_line_) line_.matches.push_back(line_.text.size());
+  const size_t start = line_.text.size(), end = start + size;
+  if (on_line_ && (line_.matches.empty() || end > line_.matches.back().second))
+    line_.matches.emplace_back(start, end);
 }
 
 // A line that ends in the overlap has all its matches in this chunk, and need not wait for the
@@ -48,11 +50,11 @@ void LineCollector::end_line() {
   has_match_ = false;
 }
 
-std::string with_colour(const MatchingLine &line, size_t keyword_size) {
+std::string with_colour(const MatchingLine &line) {
   std::string shown;
   size_t done = 0;
-  for (const size_t match : line.matches) {
-    const size_t start = std::max(match, done), end = match + keyword_size;  // They may overlap.
+  for (const auto &[match, end] : line.matches) {
+    const size_t start = std::max(match, done);  // They may overlap.
     shown += concat(line.text.substr(done, start - done), "\33[01;31m\33[K",
                     line.text.substr(start, end - start), "\33[m\33[K");
     done = end;

@@ -7,11 +7,12 @@ namespace cudalabs::search {
 
 struct MatchingLine {
   uint64_t number = 1;
-  std::string text;             // Without its line break.
-  std::vector<size_t> matches;  // Where each starts in it.
+  std::string text;  // Without its line break.
+  // Where in it each match starts and ends, but for those that lie within the one before.
+  std::vector<std::pair<size_t, size_t>> matches;
 };
 
-// The keyword has no line break. Give it each chunk in order: its matches, and then its end.
+// No keyword has a line break. Give it each chunk in order: its matches, and then its end.
 class LineCollector {
  public:
   using OnLine = std::function<void(const MatchingLine &)>;
@@ -20,7 +21,7 @@ class LineCollector {
   LineCollector(OnLine on_line, uint64_t max_count)
       : on_line_(std::move(on_line)), max_count_(max_count) {}
 
-  void add_match(const Chunk &chunk, size_t at);
+  void add_match(const Chunk &chunk, size_t at, size_t size);
   void end_chunk(const Chunk &chunk);
   uint64_t count() const { return count_; }
 
@@ -37,6 +38,6 @@ class LineCollector {
 };
 
 // In grep's bold red.
-std::string with_colour(const MatchingLine &line, size_t keyword_size);
+std::string with_colour(const MatchingLine &line);
 
 }  // namespace cudalabs::search

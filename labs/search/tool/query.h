@@ -45,16 +45,24 @@ struct Query {
   }
 };
 
+inline std::string within_limits(std::string keyword) {
+  if (keyword.empty()) throw BadInput("the keyword is empty");
+  if (keyword.size() > Keyword::max_size) throw BadInput("the keyword is longer than 1 MiB");
+  return keyword;
+}
+
+inline std::string keyword_in(const std::string &path) {
+  std::string keyword = within_limits(read_file(path, Keyword::max_size));
+  if (keyword.size() > 1 && keyword.find('\n') == keyword.size() - 1)
+    std::cerr << "note: " << path << ": its final line break is part of the keyword\n";
+  return keyword;
+}
+
 // The keyword is the contents of --keyword-file if there is one, and otherwise `typed`.
 inline Query query_from(const Options &options, const std::string &typed) {
   const auto path = options.text("keyword-file");
   if (path && options.has("keyword")) throw BadInput("--keyword does not go with --keyword-file");
-  std::string keyword = path ? read_file(*path, Keyword::max_size) : typed;
-  if (keyword.empty()) throw BadInput("the keyword is empty");
-  if (keyword.size() > Keyword::max_size) throw BadInput("the keyword is longer than 1 MiB");
-  if (path && keyword.size() > 1 && keyword.find('\n') == keyword.size() - 1)
-    std::cerr << "note: " << *path << ": its final line break is part of the keyword\n";
-  return {TextBlock(std::move(keyword)), options.has("ignore-case")};
+  return {TextBlock(path ? keyword_in(*path) : within_limits(typed)), options.has("ignore-case")};
 }
 
 }  // namespace cudalabs::search

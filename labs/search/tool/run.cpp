@@ -1,69 +1,16 @@
 #include "search/tool/run.h"
 
-#include <iostream>
-#include <utility>
+#include <unistd.h>
 
-#include "common/io/output.h"
+#include <iostream>
+
 #include "common/io/text_input.h"
 #include "common/io/tool.h"
-#include "search/tool/file_search.h"
-#include "search/tool/query.h"
+#include "search/tool/keyword_list.h"
+#include "search/tool/reporter.h"
 
 namespace cudalabs::search {
 namespace {
-
-class Reporter {
- public:
-  Reporter(FileSearch &search, const SearchRules &rules, Output &output, size_t keyword_size)
-      : search_(search), rules_(rules), output_(output), keyword_size_(keyword_size) {}
-
-  // Each searches one file, prints its matches and returns their number.
-  uint64_t as_text(InputFile &file, const std::string &prefix) {
-    const bool in_colour = output_.is_terminal() && std::getenv("NO_COLOR") == nullptr;
-    const auto start = [&](uint64_t line) -> Output & {
-      output_ << prefix;
-      return rules_.line_numbers ? output_ << line << ':' : output_;
-    };
-    const auto on_match = [&](uint64_t offset, uint64_t line) { start(line) << offset << '\n'; };
-    const auto on_line = [&](const MatchingLine &line) {
-      start(line.number) << (in_colour ? with_colour(line, keyword_size_) : line.text) << '\n';
-    };
-    const uint64_t count =
-        rules_.by_lines ? search_.search_lines(file, on_line) : search_.search(file, on_match);
-    if (rules_.count_only) output_ << prefix << count << '\n';
-    return count;
-  }
-
-  uint64_t as_json(InputFile &file, const std::string &path) {
-    output_ << std::exchange(file_separator_, ", ") << JsonObject().add("file", path).opening();
-    const char *list = rules_.by_lines ? "lines" : rules_.line_numbers ? "matches" : "offsets";
-    if (!rules_.count_only) output_ << ", \"" << list << "\": [";
-    const char *separator = "";
-    const auto on_line = [&](const MatchingLine &line) {
-      output_ << std::exchange(separator, ", ")
-              << JsonObject().add("line", line.number).add("text", line.text).text();
-    };
-    const auto on_match = [&](uint64_t offset, uint64_t line) {
-      output_ << std::exchange(separator, ", ");
-      if (rules_.line_numbers) {
-        output_ << JsonObject().add("line", line).add("offset", offset).text();
-      } else {
-        output_ << offset;
-      }
-    };
-    const uint64_t count =
-        rules_.by_lines ? search_.search_lines(file, on_line) : search_.search(file, on_match);
-    output_ << (rules_.count_only ? "" : "]") << R"(, "count": )" << count << '}';
-    return count;
-  }
-
- private:
-  FileSearch &search_;
-  const SearchRules &rules_;
-  Output &output_;
-  size_t keyword_size_;
-  const char *file_separator_ = "";
-};
 
 SearchRules rules_from(const Options &options) {
   SearchRules rules{.count_only = options.has("count"),
@@ -90,37 +37,53 @@ std::optional<InputFile> open_or_complain(const std::string &path, const Options
   }
 }
 
+// Takes KEYWORD off the front of `paths`, unless options give the keywords.
+Target target_from(const Variants &variants, const Options &options,
+                   std::vector<std::string> &paths) {
+  if (has_keyword_list(options)) {
+    if (paths.empty()) throw BadInput("run needs a FILE, or - for standard input");
+    const bool ignore_case = options.has("ignore-case");
+    std::vector<std::string> keywords = keyword_list(options);
+    const bool may_colour = !options.has("count") && isatty(STDOUT_FILENO) != 0;
+    const auto has_break = [](const std::string &word) { return word.find('\n') != word.npos; };
+    if (options.has("lines") && !may_colour && std::ranges::none_of(keywords, has_break))
+      keywords = shortest_prefixes(std::move(keywords), ignore_case);
+    const auto query = std::make_shared<const ManyQuery>(std::move(keywords), ignore_case);
+    return target_of(query, variant_for_files(variants, options));
+  }
+  const bool is_typed = !options.has("keyword-file");
+  if (paths.size() < (is_typed ? 2U : 1U))
+    throw BadInput("run needs a KEYWORD and a FILE, or - for standard input");
+  const Query query = query_from(options, paths[0]);
+  if (is_typed) paths.erase(paths.begin());
+  return target_of(query, variant_for_files(variants, options));
+}
+
+bool is_ascii(const std::string &keyword) { return std::ranges::max(as_text(keyword)) < 0x80; }
+
 Exit run_on_files(const Variants &variants, const Options &options) {
   std::vector<std::string> paths = options.arguments;
-  const auto keyword_file = options.text("keyword-file");
-  if (paths.size() < (keyword_file ? 1U : 2U)) {
-    throw BadInput("run needs a KEYWORD and a FILE, or - for standard input");
-  }
-  const Query query = query_from(options, paths[0]);
-  if (!keyword_file) paths.erase(paths.begin());
   const SearchRules rules = rules_from(options);
-  const Text keyword = query.keyword.text();
-  if (rules.by_lines && std::ranges::count(keyword, '\n') > 0)
+  const Target target = target_from(variants, options, paths);
+  if (rules.by_lines && target.has_line_break())
     throw BadInput("with --lines, the keyword cannot have a line break");
-  if (query.ignore_case && std::ranges::max(keyword) >= 0x80)
+  if (options.has("ignore-case") && !std::ranges::all_of(target.keywords, is_ascii))
     print_warning("--ignore-case folds only ASCII letters; the others must match exactly");
-  const Variant &variant = variant_for_files(variants, options);
-  std::vector<std::string> inputs = paths;
-  if (keyword_file) inputs.push_back(*keyword_file);
+  std::vector<std::string> inputs = options.all("word-list");
+  inputs.insert(inputs.end(), paths.begin(), paths.end());
+  std::ranges::copy(options.all("keyword-file"), std::back_inserter(inputs));
   Output output(options.text("output"), inputs);
-  FileSearch search(variant, query, rules, [&] { output.flush(); });
-  Reporter reporter(search, rules, output, query.keyword.size());
-
   const bool json = options.has("json");
-  if (json) output << json_report("search", variant.backend).opening() << R"(, "files": [)";
+  Reporter reporter(target, rules, output, json);
+
+  if (json) output << json_report("search", target.backend).opening() << R"(, "files": [)";
   uint64_t total = 0;
   size_t searched = 0;
   for (const std::string &path : paths) {
     std::optional<InputFile> file = open_or_complain(path, options);
     if (!file) continue;
     ++searched;
-    total += json ? reporter.as_json(*file, path)
-                  : reporter.as_text(*file, paths.size() > 1 ? printable(path) + ':' : "");
+    total += reporter.report(*file, path, paths.size() > 1);
   }
   if (searched == 0) return Exit::bad_input;
   if (json) output << R"(], "total": )" << total << "}\n";
@@ -136,6 +99,8 @@ Exit run_on_files(const Variants &variants, const Options &options) {
 Tool tool() {
   const std::vector<Command> run = {Command::run};
   const std::vector<Option> options = {
+      {"word", "WORD", run, "one of many keywords, in place of KEYWORD; may be repeated", 'e'},
+      {"word-list", "LIST", run, "a file of such keywords, one a line; may be repeated", 'f'},
       {"count", "", run, "print only the number of matches", 'c'},
       {"lines", "", run, "print each matching line once; -c, -n and -m then go by lines"},
       {"no-overlap", "", run, "skip a match that starts inside the one before it"},

@@ -1,0 +1,188 @@
+// Runs the hash filter over the text. Its first stage is in shared memory. The few samples that
+// pass wait in a queue until there are enough to give every lane of the warp a place for the
+// second.
+#include "search/library/stretches.cuh"
+#include "search/library/text_loads.cuh"
+
+namespace cudalabs::search {
+namespace {
+
+constexpr unsigned warps = 32;
+constexpr unsigned threads = warps * warp_size;
+constexpr unsigned queue_size = 256;
+
+// How the first stage's words lie in shared memory. Lookups at random meet in its banks, so a small
+// filter has a copy for each lane, interleaved. A filter that is too large is folded: each fold ORs
+// neighbouring words.
+struct SharedLayout {
+  unsigned words, copies = 1, folds = 0;
+
+  size_t bytes() const { return (warps * queue_size + words * copies) * sizeof(uint32_t); }
+};
+
+SharedLayout layout_of(const HashFilter &filter, unsigned available_bytes) {
+  SharedLayout layout{.words = 1U << (32 - filter.word_shift)};
+  if (layout.words <= 256) layout.copies = warp_size;
+  for (; layout.folds < 2 && layout.bytes() > available_bytes; ++layout.folds) layout.words /= 2;
+  return layout;
+}
+
+// One lane's copy of the words. With a pitch in bytes, an address takes one instruction.
+struct SharedWords {
+  const char *first;
+  unsigned pitch;
+
+  __device__ uint32_t operator[](uint32_t index) const {
+    return *reinterpret_cast<const uint32_t *>(first + index * pitch);
+  }
+};
+
+// The whole block calls this.
+__device__ SharedWords share_words(const HashFilter &filter, SharedLayout layout,
+                                   uint32_t *shared) {
+  for (unsigned i = threadIdx.x; i < layout.words * layout.copies; i += threads) {
+    const uint32_t *parts = filter.words + (i / layout.copies << layout.folds);
+    uint32_t word = 0;
+    for (unsigned part = 0; part < 1U << layout.folds; ++part) word |= parts[part];
+    shared[i] = word;
+  }
+  __syncthreads();
+  return {reinterpret_cast<const char *>(shared + threadIdx.x % layout.copies), 4 * layout.copies};
+}
+
+__device__ void prefetch_to_l2(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// A bit for each sample of the window that passes the first stage.
+template <unsigned Stride>
+__device__ uint64_t passing_samples(Window window, const HashFilter &filter, SharedWords words) {
+  constexpr unsigned samples = mask_bits / Stride;
+  window.set_in_each_word(filter.case_bits);
+  uint32_t halves[2] = {};
+#pragma unroll
+  for (unsigned i = 0; i < samples; ++i) {
+    const HashFilter::Bits bits = filter.bits_of(window.eight_bytes(i * Stride));
+    halves[i / 32] = __funnelshift_r(halves[i / 32], bits.are_set_in(words[bits.word]), 1);
+  }
+  return samples < 32 ? halves[0] >> (32 - samples) % 32 : uint64_t{halves[1]} << 32 | halves[0];
+}
+
+// Takes one stretch's samples to the second stage, in order. A whole warp makes each call.
+template <unsigned Stride>
+class SampleQueue {
+ public:
+  __device__ SampleQueue(uint32_t *ring, const AlignedText &text, const HashFilter &filter,
+                         const Stretches &stretches, size_t stretch)
+      : ring_(ring),
+        text_(text),
+        filter_(filter),
+        start_(stretches.start(stretch)),
+        list_(stretches.list(stretch)),
+        capacity_(stretches.list_capacity()) {}
+
+  __device__ bool is_dense() const { return listed_ > capacity_; }
+
+  // Takes the samples of the window at `place`.
+  __device__ void push(uint32_t place, uint64_t samples) {
+    if (!__any_sync(all_lanes, samples != 0)) return;
+    unsigned count = 0;
+    unsigned at = tail_ + bits_in_lower_lanes(samples, count);
+    tail_ += count;
+    if (tail_ - head_ > queue_size) {
+      listed_ = capacity_ + 1;
+      return;
+    }
+#pragma unroll
+    for (unsigned first = 0; first < mask_bits / Stride; first += 32) {
+      for (uint32_t left = samples >> first; left != 0; left &= left - 1)
+        ring_[at++ % queue_size] = place + (first + __ffs(static_cast<int>(left)) - 1) * Stride;
+    }
+    __syncwarp();
+#pragma unroll 1
+    while (tail_ - head_ >= batch) pop_batch();
+    __syncwarp();
+  }
+
+  // Returns the size of the list.
+  __device__ uint32_t finish() {
+    if (!is_dense() && head_ < tail_) pop_batch();
+    __syncwarp();
+    return is_dense() ? Stretches::dense : listed_;
+  }
+
+ private:
+  static constexpr unsigned batch = warp_size / Stride;
+
+  __device__ void pop_batch() {
+    const unsigned lane = threadIdx.x % warp_size, at = head_ + lane / Stride;
+    Candidate candidate = {};
+    if (at < tail_) {
+      candidate.place = ring_[at % queue_size] + lane % Stride;
+      candidate.value = reach_at(start_ + candidate.place);
+    }
+    const unsigned passing = __ballot_sync(all_lanes, candidate.value != 0);
+    const unsigned slot = listed_ + __popc(passing & ((1U << lane) - 1));
+    if (candidate.value != 0 && slot < capacity_) list_[slot] = candidate;
+    listed_ += __popc(passing);
+    head_ += batch;
+  }
+
+  __device__ uint32_t reach_at(int64_t position) const {
+    const int64_t room = static_cast<int64_t>(text_.end) - position;
+    if (position < static_cast<int64_t>(text_.begin) || room < filter_.shortest) return 0;
+    return min(int64_t{filter_.reach(eight_bytes_at(text_, position + filter_.anchor))}, room);
+  }
+
+  uint32_t *ring_;
+  const AlignedText &text_;
+  const HashFilter &filter_;
+  int64_t start_;
+  Candidate *list_;
+  uint32_t capacity_, listed_ = 0;
+  unsigned head_ = 0, tail_ = 0;
+};
+
+template <unsigned Stride>
+__global__ void __launch_bounds__(threads, 1)
+    filter_stretches(AlignedText text, HashFilter filter, SharedLayout layout,
+                     Stretches stretches) {
+  extern __shared__ uint32_t rings_and_words[];
+  const SharedWords words = share_words(filter, layout, rings_and_words + warps * queue_size);
+  filter.word_shift += layout.folds;
+
+  const unsigned warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
+  for (size_t stretch = warp * gridDim.x + blockIdx.x; stretch < stretches.count;
+       stretch += warps * gridDim.x) {
+    SampleQueue<Stride> queue(rings_and_words + warp * queue_size, text, filter, stretches,
+                              stretch);
+    const size_t first = stretch * stretches.size;
+    const uint32_t size = min(size_t{stretches.size}, text.end - first);
+    for (uint32_t group = 0; group < size && !queue.is_dense(); group += group_bits) {
+      const uint32_t place = group + lane * mask_bits;
+      const Window window(text, first + place);
+      if (place + group_bits < size) prefetch_to_l2(text.base + first + place + group_bits);
+      queue.push(place, passing_samples<Stride>(window, filter, words));
+    }
+    const uint32_t listed = queue.finish();
+    if (lane == 0) stretches.list_sizes[stretch] = listed;
+  }
+}
+
+}  // namespace
+
+cudaError_t list_candidates(const AlignedText &text, const HashFilter &filter,
+                            const Stretches &stretches, cudaStream_t stream) {
+  const unsigned available = shared_bytes_a_block();
+  const SharedLayout layout = layout_of(filter, available);
+  const auto kernel = filter.stride == 4   ? filter_stretches<4>
+                      : filter.stride == 2 ? filter_stretches<2>
+                                           : filter_stretches<1>;
+  // The limit is the kernel's own, which calls on other threads share, so it is always the same.
+  RETURN_IF_FAILED(allow_shared_bytes(kernel, available));
+  const unsigned blocks = std::min<size_t>(stretches.count, multiprocessor_count());
+  kernel<<<blocks, threads, layout.bytes(), stream>>>(text, filter, layout, stretches);
+  return cudaGetLastError();
+}
+
+}  // namespace cudalabs::search

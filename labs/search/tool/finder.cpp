@@ -1,0 +1,134 @@
+#include "search/tool/finder.h"
+
+#include <utility>
+
+#include "common/io/chunk_runner.h"
+#include "common/io/tool.h"
+
+namespace cudalabs::search {
+namespace {
+
+constexpr size_t offsets_a_fetch = 1 << 17;
+
+// Chunks overlap by one byte less than the keyword, so each match lies whole in exactly one.
+class OneFinder : public Finder {
+ public:
+  OneFinder(const Query &query, const Variant &variant, const FinderSetup &setup)
+      : query_(query),
+        verify_(setup.verify),
+        capacity_(setup.needs_offsets ? query.on_host().places_in(setup.largest_chunk.size()) : 0),
+        runner_(variant, query.operands(setup.largest_chunk, capacity_)) {}
+
+  void search(const Chunk &chunk) override {
+    runner_.run(query_.operands(chunk.text, capacity_));
+    total_ = runner_.output<uint64_t>(0, 1)[0];
+    fetched_ = 0;
+    if (!verify_) return;
+    const Answer gold = query_.reference_answer(chunk.text, capacity_);
+    require_no_fault(gold.find_fault(runner_.output<uint64_t>(0, 1 + std::min(total_, capacity_))));
+  }
+
+  Batch next_batch() override {
+    const size_t count = std::min(offsets_a_fetch, total_ - fetched_);
+    return {runner_.output<uint64_t>(1 + std::exchange(fetched_, fetched_ + count), count)};
+  }
+
+  void add_counts(std::span<uint64_t> counts) override { counts[0] += total_; }
+
+ private:
+  Query query_;
+  bool verify_;
+  size_t capacity_, total_ = 0, fetched_ = 0;
+  ChunkRunner runner_;
+};
+
+// Thousands of keywords may match at one offset, so no output is sure to hold a chunk's matches.
+// When it is full, the rest of the chunk is searched again.
+class ManyFinder : public Finder {
+ public:
+  ManyFinder(const ManyQuery &query, const Variant &variant, const FinderSetup &setup)
+      : query_(query),
+        verify_(setup.verify),
+        form_(setup.needs_offsets ? ManyOutput{.capacity = setup.largest_chunk.size() / 4}
+                                  : ManyOutput{.counts = query.keywords.size()}),
+        runner_(variant, query.operands(setup.largest_chunk, form_)) {}
+
+  void search(const Chunk &chunk) override {
+    text_ = chunk.text;
+    overlap_start_ = chunk.is_last ? text_.size() : chunk.step;
+    search_from(0);
+  }
+
+  Batch next_batch() override {
+    if (fetched_ == whole_ && total_ > form_.capacity) search_from(base_ + last_offset());
+    const size_t first = fetched_, count = std::min(offsets_a_fetch, whole_ - first);
+    fetched_ += count;
+    const auto keywords = runner_.output<uint32_t>(form_.first_keyword() + first, count);
+    keywords_.assign(keywords.begin(), keywords.end());
+    return {runner_.output<uint64_t>(form_.first_offset() + first, count), keywords_, base_};
+  }
+
+  void add_counts(std::span<uint64_t> counts) override {
+    const auto found = [&] { return runner_.output<uint64_t>(1, form_.counts); };
+    std::ranges::transform(counts, found(), counts.begin(), std::plus());
+    search_from(overlap_start_);
+    if (total_ > 0) std::ranges::transform(counts, found(), counts.begin(), std::minus());
+  }
+
+ private:
+  void search_from(size_t base) {
+    const Text rest = text_.subspan(base);
+    Operands operands = query_.operands(rest, form_);
+    if (std::exchange(has_copied_set_, true)) operands.inputs.pop_back();
+    runner_.run(operands);
+    base_ = base;
+    fetched_ = 0;
+    whole_ = total_ = runner_.output<uint64_t>(0, 1)[0];
+    if (verify_) {
+      const auto read = [&](size_t at, size_t size) { return runner_.output<std::byte>(at, size); };
+      require_no_fault(query_.answer(rest, form_).find_fault(form_, read));
+    }
+    if (form_.capacity == 0 || total_ <= form_.capacity) return;
+    const auto offsets = runner_.output<uint64_t>(form_.first_offset(), form_.capacity);
+    whole_ = std::ranges::lower_bound(offsets, offsets.back()) - offsets.begin();
+  }
+
+  size_t last_offset() { return runner_.output<uint64_t>(form_.first_offset() + whole_, 1)[0]; }
+
+  const ManyQuery &query_;
+  bool verify_, has_copied_set_ = false;
+  ManyOutput form_;
+  ChunkRunner runner_;
+  Text text_;
+  size_t overlap_start_ = 0, base_ = 0;
+  size_t total_ = 0, fetched_ = 0;
+  size_t whole_ = 0;  // The matches in the output, less those at an offset that may have more.
+  std::vector<uint32_t> keywords_;
+};
+
+}  // namespace
+
+// A byte of a chunk may take a byte of KMP's table, and an offset.
+Target target_of(const Query &query, const Variant &variant) {
+  const Text keyword = query.keyword.text();
+  return {{std::string(keyword.begin(), keyword.end())},
+          variant.backend,
+          2,
+          2 + sizeof(uint64_t),
+          [query, &variant](const FinderSetup &setup) {
+            return std::make_unique<OneFinder>(query, variant, setup);
+          }};
+}
+
+// Here it may take a state of the automaton, and its share of the matches or of a long list's
+// counts.
+Target target_of(const std::shared_ptr<const ManyQuery> &query, const Variant &variant) {
+  const Variant &namesake = find_named(query->variants, variant.name, "variant for many keywords");
+  const bool is_large = query->set.bytes() > 1 << 20;
+  const auto make_finder = [&many = *query, &namesake](const FinderSetup &setup) {
+    return std::make_unique<ManyFinder>(many, namesake, setup);
+  };
+  return {query->keywords, variant.backend, is_large ? 16U : 2U, 16, make_finder, query};
+}
+
+}  // namespace cudalabs::search

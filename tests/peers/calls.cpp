@@ -2,8 +2,8 @@
 //
 // With no workspace, each returns the size of one. Otherwise it makes `times` calls on the default
 // stream, and returns 0 or CUDA's error.
+#include "common/include/cudalabs/array_histogram.h"
 #include "common/include/cudalabs/charcount.h"
-#include "common/include/cudalabs/general_histogram.h"
 #include "common/include/cudalabs/matmul.h"
 #include "common/include/cudalabs/mode.h"
 #include "common/include/cudalabs/search.h"
@@ -48,6 +48,17 @@ bool call_host_histogram(size_t type, const void *values, const void *paired, si
       .ok();
 }
 
+// The same, of doubles or floats with weights of their type.
+bool call_host_weighted(size_t bytes_each, const void *values, const void *weights, size_t size,
+                        size_t bins, double low, double high, double *sums) {
+  using namespace histogram;
+  const NumberType type = bytes_each == sizeof(float) ? NumberType::f32 : NumberType::f64;
+  const Dimension even{{type, values}, Spacing::even, even_bins(1, bins, low, high).columns};
+  return host_array_histogram({size, even, {}, Numbers{type, weights}}, {.real_sums = sums},
+                              Where::cpu)
+      .ok();
+}
+
 size_t call_charcount(void *workspace, size_t times, const uint8_t *text, size_t size,
                       uint64_t *counts) {
   const size_t bytes = opt_charcount_workspace_bytes();
@@ -70,6 +81,11 @@ size_t call_matmul(void *workspace, size_t times, size_t m, size_t n, size_t k, 
   const size_t bytes = opt_matmul_workspace_bytes(m, n, k);
   return repeat(workspace, bytes, times,
                 [&] { return opt_matmul({m, n, k, a, k, b, n, c, n}, workspace, bytes, nullptr); });
+}
+
+bool call_host_matmul_i64(size_t m, size_t n, size_t k, const int64_t *a, const int64_t *b,
+                          int64_t *c) {
+  return host_matmul_i64({m, n, k, a, k, b, n, c, n}, Where::cpu).ok();
 }
 
 size_t call_mode(void *workspace, size_t times, const int32_t *values, size_t size, Mode *mode) {

@@ -8,13 +8,16 @@
 #include "common/gpu/device.h"
 #include "common/harness/trial.h"
 #include "common/io/text.h"
+#include "histogram/harness/array_problem.h"
 #include "histogram/harness/general_problem.h"
 #include "histogram/harness/lab.h"
+#include "matmul/harness/int64_cases.h"
 #include "matmul/harness/lab.h"
+#include "mode/harness/int64_cases.h"
 #include "mode/harness/lab.h"
 #include "mode/harness/opt_methods.h"
 #include "mode_kinds.h"
-#include "search/harness/lab.h"
+#include "search/harness/many_cases.h"
 
 namespace cudalabs {
 namespace {
@@ -92,21 +95,39 @@ int main(int argc, char **argv) try {
   };
   Lab general = histogram::lab();
   general.random_problem = histogram::random_general_problem;
+  Lab arrays = histogram::lab();
+  arrays.random_problem = histogram::random_array_problem;
+  Lab many_keywords = search::lab();
+  many_keywords.random_problem = search::random_many_problem;
   Lab any_kind = mode::lab();
   any_kind.random_problem = mode::random_problem_of_any_kind;
+  Lab int64_kinds = mode::lab();
+  int64_kinds.random_problem = [](Random &random) {
+    return mode::widened_at_random(mode::random_problem_of_any_kind(random), random);
+  };
+  Lab int64_products = matmul::lab();
+  int64_products.random_problem = matmul::random_int64_problem;
   const std::array passed = {
       try_lab("opt_2dhisto", histogram::lab(), 2e5),
       try_lab("gpu_histogram", general, 5e4),
+      try_lab("gpu_array_histogram", arrays, 5e4),
       try_lab("opt_charcount", charcount::lab(), 2e5),
       try_lab("opt_search", search::lab(), 5e4),
+      try_lab("gpu_search_many", many_keywords, 2e4),
       try_lab("opt_mode", mode::lab(), 5e4),
       // opt_mode takes a sample only of inputs that would keep the reference too long.
       try_lab("mode-methods", any_kind, 2e5, "opt-sampled") && reached_every_method(),
+      try_lab("opt_mode_i64", int64_kinds, 1e5),
+      try_lab("mode-methods-i64", int64_kinds, 4e5, "opt-sampled"),
       try_lab("opt_matmul", matmul::lab(), 1e6),
       // opt_matmul calls these only on products that would keep the reference too long.
       try_lab("registers", matmul::lab(), 1e6, "opt-registers"),
       try_lab("mma", matmul::lab(), 1e6, "opt-mma"),
       try_lab("wgmma", matmul::lab(), 1e6, "opt-wgmma"),
+      try_lab("opt_matmul_i64", int64_products, 1e6),
+      try_lab("registers-i64", int64_products, 1e6, "opt-registers"),
+      try_lab("mma-i64", int64_products, 1e6, "opt-mma"),
+      try_lab("wgmma-i64", int64_products, 1e6, "opt-wgmma"),
   };
   if (tried == 0) throw BadInput("there is no kernel ", in_quotes(argv[3]));
   return std::ranges::count(passed, false) == 0 ? 0 : 1;

@@ -30,23 +30,30 @@ class EntryPoint : public GpuTest, public testing::WithParamInterface<Subject> {
 
   void SetUp() override {
     GpuTest::SetUp();
-    if (!IsSkipped()) opt_ = *make(0).variant_for(find_named(lab_.variants, "opt", "variant"));
+    if (IsSkipped()) return;
+    first_ = make(0);
+    opt_ = *first_->variant_for(find_named(lab_.variants, "opt", "variant"));
   }
 
   const Lab lab_ = GetParam().lab();
+  std::optional<Problem> first_;  // Its variant may point into it.
   Variant opt_;
 };
 
 INSTANTIATE_TEST_SUITE_P(
     Of, EntryPoint,
     testing::Values(Subject{histogram::lab, "hidden-counts"},
-                    Subject{histogram::lab, "float-edges"}, Subject{histogram::lab, "packed-ids"},
-                    Subject{histogram::lab, "stops-early"}, Subject{charcount::lab, "misaligned"},
-                    Subject{search::lab, "runs"}, Subject{search::lab, "short-runs-long-text"},
+                    Subject{histogram::lab, "mixed-pairs"}, Subject{histogram::lab, "float-edges"},
+                    Subject{histogram::lab, "packed-ids"}, Subject{histogram::lab, "stops-early"},
+                    Subject{charcount::lab, "misaligned"}, Subject{search::lab, "runs"},
+                    Subject{search::lab, "short-runs-long-text"},
                     Subject{search::lab, "rare-middle"}, Subject{matmul::lab, "long-dots"},
                     Subject{matmul::lab, "long-row"}, Subject{matmul::lab, "shared-k"},
                     Subject{matmul::lab, "512-full"}, Subject{matmul::lab, "1024-full"},
-                    Subject{mode::lab, "hidden-mode", true}, Subject{mode::lab, "skewed", true}));
+                    Subject{matmul::lab, "int64-dots"}, Subject{matmul::lab, "int64-512"},
+                    Subject{mode::lab, "int64-top-of-range", true},
+                    Subject{mode::lab, "hidden-mode", true}, Subject{mode::lab, "skewed", true},
+                    Subject{search::lab, "many-nested"}));
 
 TEST_P(EntryPoint, ServesSeveralThreadsAndStreams) {
   if (sim::is_running() && make(0).work > lab_.largest_simulated_case)

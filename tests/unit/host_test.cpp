@@ -2,13 +2,17 @@
 #include <sys/mman.h>
 
 #include "charcount/harness/lab.h"
+#include "common/cpu/parts.h"
 #include "common/include/cudalabs/charcount.h"
 #include "common/include/cudalabs/general_histogram.h"
 #include "common/include/cudalabs/matmul.h"
 #include "common/include/cudalabs/mode.h"
 #include "common/include/cudalabs/search.h"
+#include "histogram/harness/array_problem.h"
 #include "histogram/harness/general_problem.h"
+#include "matmul/harness/int64_cases.h"
 #include "matmul/harness/lab.h"
+#include "mode/harness/int64_cases.h"
 #include "mode/harness/lab.h"
 #include "search/harness/lab.h"
 #include "support.h"
@@ -24,14 +28,15 @@ class HostForm : public testing::TestWithParam<Where> {
     if (GetParam() == Where::gpu && why_no_gpu()) GTEST_SKIP() << *why_no_gpu();
   }
 
-  static void expect_right(const Maker &make, const std::function<Status(const Call &)> &solve) {
+  static void expect_right(const Maker &make, const std::function<Status(const Call &)> &solve,
+                           int problems = 12) {
     const auto run = [&](const Call &call) {
       const Status status = solve(call);
       EXPECT_TRUE(status.ok()) << status.message;
       return cudaSuccess;
     };
     const Variant variant{"host", Backend::cpu, run};
-    for (int seed = 0; seed < 12; ++seed) {
+    for (int seed = 0; seed < problems; ++seed) {
       Random random(seed);
       const auto problem = make(random);
       Trial trial(variant, problem);
@@ -52,6 +57,17 @@ TEST_P(HostForm, Histogram) {
   expect_right(make, [&](const Call &call) {
     return host_histogram(spec.form().samples_of(call), spec.binning,
                           spec.form().counts_at(call.output), GetParam());
+  });
+}
+
+TEST_P(HostForm, ArrayHistogram) {
+  histogram::ArrayForm form{};
+  const auto make = [&](Random &random) {
+    form = {histogram::random_array_spec(random)};
+    return histogram::array_problem(form, random);
+  };
+  expect_right(make, [&](const Call &call) {
+    return host_array_histogram(form.arrays_of(call), form.totals_at(call.output), GetParam());
   });
 }
 
@@ -94,6 +110,25 @@ TEST_P(HostForm, Mode) {
   });
 }
 
+TEST_P(HostForm, MatmulOfInt64) {
+  expect_right(
+      matmul::random_int64_problem,
+      [](const Call &call) {
+        return host_matmul_i64(matmul::product_of<ProductI64>(call), GetParam());
+      },
+      /*problems=*/4);
+}
+
+TEST_P(HostForm, ModeOfInt64) {
+  const auto make = [](Random &random) {
+    return mode::widened_at_random(mode::problem_of(mode::close_counts(9'000, random)), random);
+  };
+  expect_right(make, [](const Call &call) {
+    return host_mode_i64(static_cast<const int64_t *>(call.inputs[0]), call.sizes[0],
+                         static_cast<ModeI64 *>(call.output), GetParam());
+  });
+}
+
 TEST_P(HostForm, TakesEmptyInput) {
   uint64_t counts[256] = {7};
   EXPECT_TRUE(host_charcount(nullptr, 0, counts, GetParam()).ok());
@@ -132,6 +167,9 @@ TEST_P(HostForm, NamesABadArgument) {
   expect_refusal(host_matmul({1, 1, 2, &word, 1, &word, 1, &word, 1}, where), "leading");
   expect_refusal(host_mode(&word, 0, &mode, where), "1 to");
   expect_refusal(host_mode(&word, 1, nullptr, where), "null");
+  int64_t wide = 0;
+  expect_refusal(host_matmul_i64({1, 1, 2, &wide, 1, &wide, 1, &wide, 1}, where), "leading");
+  expect_refusal(host_mode_i64(&wide, 1, nullptr, where), "null");
 }
 
 TEST(HostFormWithoutGpu, SaysSo) {
@@ -154,6 +192,13 @@ TEST_F(HostFormOnGpu, SaysHowMuchMemoryWasNeeded) {
       << status.message;
   EXPECT_TRUE(host_charcount(static_cast<uint8_t *>(text), 9, counts, Where::gpu).ok());
   munmap(text, size);
+}
+
+TEST(ThreadsWithoutGpu, PassOnAnException) {
+  const auto work = [](size_t part) {
+    if (part == 1) throw std::bad_alloc();
+  };
+  EXPECT_THROW(on_threads(3, work), std::bad_alloc);
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ include labs/simulator/simulator.mk
 include labs/common/make/build.mk
 include labs/common/make/install.mk
 include labs/grading/grading.mk
+include labs/python/python.mk
 include labs/common/make/test.mk
 include labs/common/make/lint.mk
 
@@ -75,6 +76,7 @@ For the library
   make dist         a source archive, in build/
 For changing the project
   make test         the tests; without a GPU, the kernels run on the simulator
+  make test-all     also the slow ones: every handout and rung, and larger simulated cases
   make test-instructions  each of the simulator's instructions against a GPU's (needs a GPU)
   make test-counts  the simulator's counts against Nsight Compute's (needs a GPU)
   make test-grader  grade the wrong submissions and every rung (needs a GPU)

@@ -1,18 +1,23 @@
 """Runs every test and prints one total: the unit tests, each lab's `check`, and the Python suites.
 
 With nvcc, the first two also run on the simulator, where every kernel must then have been launched.
+Unless CUDALABS_SLOW is set, the slow tests are skipped and the simulator takes only small cases.
 
 Usage: run_tests.py BIN_FOLDER LAB...
 """
 
+import io
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from kernel_coverage import never_launched
@@ -25,6 +30,8 @@ SUITES = {
     "release 795c806": "release",
     "installation": "install",
 }
+
+Part = tuple[str, Callable[[], Counter[str]]]  # Its line in the summary, and how to run it.
 
 
 def run_unit_tests(binaries: Path, backend: str, chosen: str) -> Counter[str]:
@@ -62,9 +69,12 @@ def run_check(program: Path, *options: str) -> Counter[str]:
     return Counter({outcome: report[outcome] for outcome in ("passed", "failed", "skipped")})
 
 
-def run_suite(folder: Path) -> Counter[str]:
-    os.environ["CUDALABS_SUITE"] = folder.name
-    result = unittest.TextTestRunner().run(unittest.TestLoader().discover(str(folder)))
+def run_module(path: Path) -> Counter[str]:
+    tests = unittest.TestLoader().discover(str(path.parent), path.name)
+    log = io.StringIO()
+    result = unittest.TextTestRunner(log).run(tests)
+    if not result.wasSuccessful():
+        print(log.getvalue(), flush=True)
     # A test may fail or skip in several of its subtests, and still counts once.
     failed = {test.id().split()[0] for test, _ in result.failures + result.errors}
     skipped = {test.id().split()[0] for test, _ in result.skipped} - failed
@@ -88,46 +98,62 @@ def summary(tally: Counter[str]) -> str:
     return f"{tally['passed']} passed, {tally['failed']} failed, {tally['skipped']} skipped"
 
 
+def all_parts(binaries: Path, labs: list[str], has_nvcc: bool) -> list[Part]:
+    """The longest go first, so that the cores end together."""
+    parts: list[Part] = [
+        (name, partial(run_module, path))
+        for name, folder in SUITES.items()
+        for path in sorted((TESTS / folder).glob("test_*.py"))
+    ]
+    is_built = (binaries.parent / "site").exists()
+    for path in sorted((TESTS / "python").glob("test_*.py")):
+        run = partial(run_module, path) if is_built else partial(Counter[str], skipped=1)
+        parts.append(("Python package", run))
+    # What the simulator runs is not also counted as skipped for lack of a GPU.
+    native = ["--backend=cpu"] if has_nvcc and not has_gpu(binaries) else []
+    checks = {"check": native}
+    if has_nvcc:
+        small = ["--backend=sim", "--sanitizer"]
+        checks["check, simulated sm_75"] = [*small, "--sim-arch=75"]
+        checks["check, simulated"] = ["--backend=sim"] if os.environ.get("CUDALABS_SLOW") else small
+        simulated = partial(run_unit_tests, binaries, "sim", "-*WithoutGpu*")
+        parts.append(("unit tests, simulated", simulated))
+    for name, options in checks.items():
+        parts += [(f"{lab} {name}", partial(run_check, binaries / lab, *options)) for lab in labs]
+    chosen = "*WithoutGpu*" if native else "*"
+    return [*parts, ("unit tests", partial(run_unit_tests, binaries, "auto", chosen))]
+
+
+def timed(run: Callable[[], Counter[str]]) -> Counter[str]:
+    started = time.monotonic()
+    return run() + Counter(seconds=round(time.monotonic() - started))
+
+
 def main() -> int:
     sys.dont_write_bytecode = True
     os.environ.pop("CUDALABS_BACKEND", None)
     binaries = Path(sys.argv[1]).resolve()
     os.environ.update(CUDALABS_BIN=str(binaries), OMP_WAIT_POLICY="passive")
+    site = str(binaries.parent / "site")
+    sys.path.insert(0, site)
+    os.environ["PYTHONPATH"] = site
     has_nvcc = not binaries.parent.name.endswith("-cpu")
     log = binaries.parent / "launches.txt"
     log.write_text("")
     os.environ["CUDALABS_LAUNCH_LOG"] = str(log)
-    # What the simulator runs is not also counted as skipped for lack of a GPU.
-    native = ["--backend=cpu"] if has_nvcc and not has_gpu(binaries) else []
-    # Two parts at a time. The longest go first.
-    with ProcessPoolExecutor(2) as pool:
-        runs = {name: pool.submit(run_suite, TESTS / folder) for name, folder in SUITES.items()}
-        for lab in sys.argv[2:]:
-            checks = {f"{lab} check": native}
-            if has_nvcc:
-                checks[f"{lab} check, simulated"] = ["--backend=sim"]
-                checks[f"{lab} check, simulated sm_75"] = [
-                    "--backend=sim",
-                    "--sim-arch=75",
-                    "--sanitizer",
-                ]
-            for name, options in checks.items():
-                runs[name] = pool.submit(run_check, binaries / lab, *options)
-        if has_nvcc:
-            runs["unit tests, simulated"] = pool.submit(
-                run_unit_tests, binaries, "sim", "-*WithoutGpu*"
-            )
-        runs["unit tests"] = pool.submit(
-            run_unit_tests, binaries, "auto", "*WithoutGpu*" if native else "*"
-        )
-        parts = {name: run.result() for name, run in runs.items()}
+
+    names, runs = zip(*all_parts(binaries, sys.argv[2:], has_nvcc))
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for name, tally in zip(names, pool.map(timed, runs)):
+            tallies[name] += tally
     if has_nvcc:
-        parts["every kernel launched"] = run_coverage(log)
+        tallies["every kernel launched"] = run_coverage(log)
 
     print()
-    for name, tally in parts.items():
-        print(f"{name} ({summary(tally)})")
-    total = sum(parts.values(), Counter[str]())
+    for name, tally in tallies.items():
+        print(f"{name} ({summary(tally)}; {tally['seconds']} s)")
+    total = sum(tallies.values(), Counter[str]())
     print(summary(total))
     return 1 if total["failed"] else 0
 

@@ -14,11 +14,13 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 ROOT = TESTS.parent
 BUILD = Path(os.environ.get("CUDALABS_BIN", ROOT / "build/release/bin")).parent
+KITS = BUILD / "test_kits"  # `make test` removes them.
 GRADE = ROOT / "labs/grading/grade"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 sys.path.insert(0, str(GRADE.parent))
 
 needs_kit = unittest.skipUnless(BUILD.name == "release", "needs a release build with nvcc")
+slow = unittest.skipUnless(os.environ.get("CUDALABS_SLOW"), "slow: `make test-all` runs it")
 
 
 def make(*words, folder=ROOT):
@@ -32,8 +34,8 @@ def make(*words, folder=ROOT):
 
 @functools.cache
 def kit_of(lab):
-    """Suites run side by side, so each has kits of its own."""
-    kit = BUILD / "kits" / os.environ.get("CUDALABS_SUITE", "alone") / lab
+    """Tests run side by side, so each process has kits of its own."""
+    kit = KITS / str(os.getpid()) / lab
     make("kit", f"LAB={lab}", f"KIT={kit}")
     return kit
 

@@ -16,6 +16,7 @@ from grading_support import (
     kit_of,
     make,
     needs_kit,
+    slow,
 )
 
 # isort: split
@@ -26,8 +27,8 @@ from handout.write import handout as handout_files
 
 class Handouts(GraderTest):
     def unpack(self, lab):
-        make("handout", f"LAB={lab}")
-        shutil.unpack_archive(ROOT / f"build/handouts/{lab}.tar.gz", self.folder)
+        make("handout", f"LAB={lab}", f"HANDOUT={self.folder}/made/{lab}")
+        shutil.unpack_archive(self.folder / f"made/{lab}.tar.gz", self.folder)
         return self.folder / lab
 
     def test_they_hold_no_solution_and_little_else(self):
@@ -44,6 +45,14 @@ class Handouts(GraderTest):
                 self.assertIn(rung.hint, readme)
             for link in re.findall(r"\]\((.+?)\)", readme):
                 self.assertTrue((handout / link).exists(), link)
+
+    def test_they_hold_every_header_of_ours_that_they_include(self):
+        for lab in lab_names():
+            handout = self.unpack(lab)
+            for path in (file for kind in ("c*", "h") for file in handout.rglob(f"*.{kind}")):
+                for name in re.findall(r'^#include "(.+?\.(?:h|cuh))"', path.read_text(), re.M):
+                    places = (folder / name for folder in (path.parent, handout, handout / "labs"))
+                    self.assertTrue(any(place.exists() for place in places), (path, name))
 
     def program(self, lab, *arguments, **options):
         command = [self.folder / lab / lab, *arguments]
@@ -74,22 +83,27 @@ class Handouts(GraderTest):
                 else:
                     self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
+    @slow
     @needs_kit
     def test_histogram_rungs(self):
         self.climb("histogram")
 
+    @slow
     @needs_kit
     def test_charcount_rungs(self):
         self.climb("charcount")
 
+    @slow
     @needs_kit
     def test_search_rungs(self):
         self.climb("search")
 
+    @slow
     @needs_kit
     def test_matmul_rungs(self):
         self.climb("matmul")
 
+    @slow
     @needs_kit
     def test_mode_rungs(self):
         self.climb("mode")

@@ -14,7 +14,7 @@ from transcript import replayed
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "grading"))
 
-from grading_support import BUILD, NO_GPU, ROOT, GraderTest, make, needs_kit  # noqa: E402
+from grading_support import BUILD, NO_GPU, ROOT, GraderTest, make, needs_kit, slow  # noqa: E402
 
 # isort: split
 from grader.kit import lab_names, solution_name  # noqa: E402
@@ -56,16 +56,24 @@ class Release(GraderTest):
         script = f"{compiler} -I. -Ilabs {source} {flags}; {self.folder}/names"
         self.assertEqual(self.shell(script), "passed\n")
 
-    @needs_kit
-    def test_the_grader_builds_work_from_its_handouts(self):
+    def build_released_work(self, lab):
         """on_gpu.py has it graded too."""
-        for lab in lab_names():
+        name = solution_name(lab)
+        work = self.write(lab, {name: (HERE / f"students/{name}.in").read_text()})
+        self.grade(work, lab=lab, env=NO_GPU, status=77)
+        self.assertIn("no usable GPU", self.feedback(lab))
+        shutil.rmtree(self.out)
+
+    @needs_kit
+    def test_the_grader_builds_work_from_its_histogram_handout(self):
+        self.build_released_work("histogram")
+
+    @slow
+    @needs_kit
+    def test_the_grader_builds_work_from_its_other_handouts(self):
+        for lab in sorted(set(lab_names()) - {"histogram"}):
             with self.subTest(lab):
-                name = solution_name(lab)
-                work = self.write(lab, {name: (HERE / f"students/{name}.in").read_text()})
-                self.grade(work, lab=lab, env=NO_GPU, status=77)
-                self.assertIn("no usable GPU", self.feedback(lab))
-                shutil.rmtree(self.out)
+                self.build_released_work(lab)
 
     def test_the_grader_resumes_from_its_reports(self):
         """The times in them are those of the stand-in for a GPU in test_on_host.py."""

@@ -9,7 +9,7 @@ import sys
 from simulator_support import NO_GPU, ROOT
 
 # isort: split
-from grading_support import GraderTest, make, needs_kit
+from grading_support import GraderTest, make, needs_kit, slow
 from wrong_submissions import MODERN, WRONG, modern
 
 # What the simulator says of each, where the fault is in the work that it gives the GPU.
@@ -90,6 +90,10 @@ class Students(GraderTest):
         self.write("histogram", newer)
         self.assertIn("Test PASSED", self.execute("make", "run", small).stdout)
 
+    @slow
+    @needs_kit
+    def test_wrong_kernels_fail_on_every_seed(self):
+        make("handout", "LAB=histogram", f"HANDOUT={self.folder}/histogram")
         wrong = {name: (words, WRONG[name][1]) for name, words in REPORTS.items()}
         wrong["large-block"] = "CUDA error", modern(("<<<512, 256", "<<<512, 2048"))
         for name, (words, files) in wrong.items():

@@ -7,7 +7,7 @@ CLANG_TIDY ?= $(call newest,clang-tidy)
 
 CODE := $(sort $(wildcard *.c *.cpp *.cu *.h) \
   $(shell find labs tests -name '*.cpp' -o -name '*.cu' -o -name '*.h' -o -name '*.cuh'))
-TYPED_PYTHON := $(shell find labs -name '*.py') $(wildcard tests/*.py tests/speed/*.py) \
+TYPED_PYTHON := $(shell find labs -name '*.py' -o -name '*.pyi') $(wildcard tests/*.py tests/speed/*.py) \
   $(filter-out %_support.py tests/simulator/test_%,$(wildcard tests/simulator/*.py))
 JOINED_FOLDERS := $(filter-out labs/grading/%,$(patsubst %/,%,$(wildcard labs/*/*/))) tests/unit tests/sweep
 JOINED := $(foreach folder,$(JOINED_FOLDERS),$(call joinable_in,$(folder)))
@@ -53,6 +53,10 @@ $(BUILD)/%.cu.tidy: %.cu $(BUILD)/%.cu.o .clang-tidy
 	  --cuda-device-only -isystem $(CUDA_ROOT)/include/cccl -Wno-unknown-cuda-version -Wno-unknown-pragmas)
 
 .SECONDARY: $(TIDIED:.tidy=.o)
+
+# CMake finds these for a real build.
+$(BUILD)/labs/python/% $(BUILD)/build/joined/labs/python/%: private INCLUDES += -fvisibility=hidden $(shell $(PYTHON) -c \
+  'import nanobind, sysconfig; print("-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include"))')
 
 # This one is written against the installed headers.
 $(BUILD)/tests/release/%: private INCLUDES += -Ilabs/common/include

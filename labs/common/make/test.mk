@@ -1,6 +1,6 @@
 # Builds and runs the tests.
 
-.PHONY: test test-grader test-slurm fuzz sweep soak
+.PHONY: test test-all test-grader test-slurm fuzz sweep soak
 
 # Where GoogleTest is not installed, the distribution's package is unpacked here, without root.
 GTEST := build/googletest
@@ -63,8 +63,11 @@ fuzz: build/fuzz/readers build/fuzz/ptx
 	  -dict=tests/fuzz/readers.dict -artifact_prefix=build/fuzz/ build/fuzz/corpus
 
 test: all $(BUILD)/bin/unit_tests $(BUILD)/bin/wrong_histogram $(if $(NVCC),$(FAKE_PROGRAMS)) \
-    $(SIMULATOR_TESTS) $(if $(filter build/release,$(BUILD)),$(histogram_KIT))
-	$(Q)$(PYTHON) -B tests/run_tests.py $(BUILD)/bin $(LABS)
+    $(SIMULATOR_TESTS) $(if $(filter build/release,$(BUILD)),$(histogram_KIT)) $(if $(SANITIZE),,$(BUILD)/site)
+	$(Q)rm -rf $(BUILD)/test_kits && $(PYTHON) -B tests/run_tests.py $(BUILD)/bin $(LABS)
+
+test-all: export CUDALABS_SLOW = 1
+test-all: test
 
 test-grader: all
 	$(Q)$(PYTHON) -B tests/grading/on_gpu.py --verbose $(ARGS)

@@ -51,13 +51,14 @@ cuda_tool = $(firstword $(wildcard $(CUDA_ROOT)/bin/$1) $1)
 DEBUG := $(call is_on,$(dbg))
 BUILD := build/$(if $(call is_on,$(asan)),asan,$(if $(DEBUG),debug,release))$(if $(NVCC),,-cpu)
 OPTIMIZE := $(if $(DEBUG),-g -O0,-O3)
+LINE_INFO := -lineinfo
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(call is_on,$(werror)),-Werror)
 INCLUDES := -I. -Ilabs -DCUDALABS_VERSION='"$(VERSION)"' $(if $(CUBLAS),-DHAVE_CUBLAS) \
   $(if $(HISTO),$(join -DHISTO_WIDTH= -DHISTO_HEIGHT= -DHISTO_LOG=,$(HISTO)))
 HOST_FLAGS = $(OPTIMIZE) $(SANITIZE) $(WARNINGS) $(INCLUDES) $(CUDA_INCLUDES) $(CPPFLAGS) -fPIC
 ALL_CFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L $(HOST_FLAGS) $(CFLAGS)
 ALL_CXXFLAGS = -std=c++20 -fopenmp -ffp-contract=off $(HOST_FLAGS) $(CXXFLAGS)
-ALL_NVCCFLAGS = -std=c++20 -ccbin $(CXX) --expt-relaxed-constexpr $(if $(DEBUG),-g -G,-O3 -lineinfo) \
+ALL_NVCCFLAGS = -std=c++20 -ccbin $(CXX) --expt-relaxed-constexpr $(if $(DEBUG),-g -G,-O3 $(LINE_INFO)) \
   $(GENCODE) $(INCLUDES) $(CPPFLAGS) -Xcompiler -Wall,-Wextra,-fPIC,-ffp-contract=off \
   $(if $(call is_on,$(werror)),-Werror all-warnings) $(NVCCFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed -fopenmp -pthread $(SANITIZE) $(LDFLAGS)

@@ -1,0 +1,38 @@
+"""CuPy's arrays. This is imported only once one has been seen."""
+
+from collections.abc import Callable
+from typing import Any
+
+import cupy
+
+from ._places import Gpu, Operand, Shape
+from ._types import CODES, Array, Type, unsupported
+
+
+class CuPy(Gpu):
+    def __init__(self, device: int) -> None:
+        self.device = device
+        self.stream = cupy.cuda.get_current_stream(device).ptr
+
+    def apply(self, operation: Callable[..., Array], *arguments: Any) -> Array:
+        if cupy.cuda.runtime.getDevice() == self.device:
+            return operation(*arguments)
+        with cupy.cuda.Device(self.device):
+            return operation(*arguments)
+
+    def take(self, name: str, value: Any) -> Operand:
+        if not isinstance(value, cupy.ndarray):
+            return self.upload(name, value)
+        if value.dtype not in CODES:
+            raise unsupported(name, value.dtype)
+        if not value.flags.c_contiguous:
+            value = self.copy(value)
+        return Operand(value, value.dtype, value.shape, value.data.ptr)
+
+    def empty(self, shape: Shape, dtype: Type) -> Operand:
+        array = self.apply(cupy.ndarray, shape, dtype)
+        return Operand(array, dtype, shape, array.data.ptr)
+
+    def allocate(self, size: int) -> tuple[object, int]:
+        memory = self.apply(cupy.cuda.alloc, size)
+        return memory, memory.ptr

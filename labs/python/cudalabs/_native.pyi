@@ -1,0 +1,76 @@
+"""The library's functions, on contiguous arrays that the caller has checked and keeps alive.
+
+`gpu` is None for host memory.
+"""
+
+from ._places import Gpu
+
+has_cuda: bool
+max_bins: int
+max_keyword_bytes: int
+
+class Numbers:
+    """A NumberType of array_histogram.h, and an address or a buffer."""
+
+    def __init__(self, number_type: int, at: object, /) -> None: ...
+
+class Dimension:
+    @staticmethod
+    def ids(samples: Numbers, bins: int, /) -> Dimension: ...
+    @staticmethod
+    def even(
+        samples: Numbers, bins: int, low: float, high: float, float_range: bool, edges: Numbers, /
+    ) -> Dimension | None:
+        """`add_up` writes the edges. None if the library cannot cut this range."""
+    @staticmethod
+    def between(samples: Numbers, bins: int, edges: Numbers, /) -> Dimension: ...
+
+class KeywordSet:
+    @staticmethod
+    def compile(keywords: list[bytes], ignore_case: bool, /) -> KeywordSet: ...
+
+def upload(gpu: Gpu, to: Numbers, source: Numbers, size_in_bytes: int, /) -> None: ...
+def download(gpu: Gpu, to: Numbers, source: Numbers, size_in_bytes: int, /) -> None: ...
+def wait(gpu: Gpu, /) -> None: ...
+def find_extremes(
+    gpu: Gpu | None, numbers: Numbers, size: int, two_on_host: Numbers, /
+) -> None: ...
+def add_up(
+    gpu: Gpu | None,
+    size: int,
+    columns: Dimension,
+    rows: Dimension | None,
+    weights: Numbers | None,
+    totals: Numbers,
+    density: Numbers | None,
+    /,
+) -> None: ...
+def count_bytes(gpu: Gpu | None, text: Numbers, size: int, counts: Numbers, /) -> None: ...
+def find_one(
+    gpu: Gpu | None,
+    text: Numbers,
+    size: int,
+    keyword: bytes,
+    ignore_case: bool,
+    offsets: Numbers,
+    capacity: int,
+    /,
+) -> int: ...
+def find_many(
+    gpu: Gpu | None,
+    text: Numbers,
+    size: int,
+    keywords: KeywordSet,
+    offsets: Numbers,
+    indexes: Numbers,
+    capacity: int,
+    /,
+) -> int: ...
+def multiply_i32(
+    gpu: Gpu | None, m: int, n: int, k: int, a: Numbers, b: Numbers, c: Numbers, /
+) -> None: ...
+def multiply_i64(
+    gpu: Gpu | None, m: int, n: int, k: int, a: Numbers, b: Numbers, c: Numbers, /
+) -> None: ...
+def mode_i32(gpu: Gpu | None, values: Numbers, size: int, mode: Numbers, /) -> None: ...
+def mode_i64(gpu: Gpu | None, values: Numbers, size: int, mode: Numbers, /) -> None: ...

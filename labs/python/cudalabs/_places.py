@@ -1,0 +1,122 @@
+"""Where a call's arrays live, and how to make more of them there."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy
+
+from . import _native
+from ._types import BOOL, CODES, UINT8, Array, Type, unsupported
+
+Shape = tuple[int, ...]
+
+
+class Operand:
+    """An array without gaps, of a type that the library takes."""
+
+    __slots__ = ("array", "dtype", "numbers", "shape", "size")
+
+    def __init__(self, array: Array, dtype: Type, shape: Shape, address: object) -> None:
+        self.array = array
+        self.dtype = dtype
+        self.shape = shape
+        self.size = math.prod(shape)
+        self.numbers = _native.Numbers(CODES[dtype], address)
+
+
+class Place:
+    """Host memory, with NumPy. The other places differ from this one as they must."""
+
+    @property
+    def gpu(self) -> Gpu | None:
+        return None
+
+    def take(self, name: str, value: Any) -> Operand:
+        """Copies the argument only if it has gaps, or is misaligned or byte-swapped."""
+        array = value if type(value) is numpy.ndarray else numpy.asarray(_on_host(value))
+        dtype, flags = array.dtype, array.flags
+        if not (dtype in CODES and flags.c_contiguous and flags.aligned):
+            dtype = dtype.newbyteorder("=")
+            if dtype not in CODES:
+                raise unsupported(name, array.dtype)
+            array = array.astype(dtype, order="C")
+        return Operand(array, dtype, array.shape, array)
+
+    def empty(self, shape: Shape, dtype: Type) -> Operand:
+        array = numpy.empty(shape, dtype)
+        return Operand(array, dtype, shape, array)
+
+    def apply(self, operation: Callable[..., Array], *arguments: Any) -> Array:
+        """Has the arrays' own library do something on this device."""
+        return operation(*arguments)
+
+    def cast(self, array: Array, dtype: Type) -> Array:
+        return self.apply(array.astype, dtype)
+
+    def view(self, array: Array, dtype: Type) -> Array:
+        return array.view(dtype)
+
+    def copy(self, array: Array) -> Array:
+        return self.apply(array.copy)
+
+    def to_numpy(self, operand: Operand) -> Array:
+        return operand.array
+
+    def result(self, array: Array) -> Array:
+        """As the caller's kind of array."""
+        return array
+
+    def extremes(self, operand: Operand) -> Array:
+        """The least and the greatest of at least one number. With a NaN, one of them is NaN."""
+        both = numpy.empty(2, UINT8 if operand.dtype == BOOL else operand.dtype)
+        _native.find_extremes(self.gpu, operand.numbers, operand.size, _native.Numbers(0, both))
+        return both
+
+
+HOST = Place()
+
+
+def _on_host(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return memoryview(value)
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return numpy.from_dlpack(value)
+    return value
+
+
+class Gpu(Place, ABC):
+    """One call's device and stream."""
+
+    device: int
+    stream: int
+    _workspace = _workspace_size = 0
+
+    @property
+    def gpu(self) -> Gpu:
+        return self
+
+    @abstractmethod
+    def allocate(self, size: int) -> tuple[object, int]:
+        """The bytes' owner, and their address. Once freed, only this stream reuses them."""
+
+    def workspace(self, size: int) -> int:
+        """Its address. It lasts as long as this object."""
+        if size > self._workspace_size:
+            self._owner, self._workspace = self.allocate(size)
+            self._workspace_size = size
+        return self._workspace
+
+    def upload(self, name: str, value: Any) -> Operand:
+        source = HOST.take(name, value)
+        copy = self.empty(source.shape, source.dtype)
+        _native.upload(self, copy.numbers, source.numbers, source.array.nbytes)
+        return copy
+
+    def to_numpy(self, operand: Operand) -> Array:
+        copy = HOST.empty(operand.shape, operand.dtype)
+        _native.download(self, copy.numbers, operand.numbers, copy.array.nbytes)
+        return copy.array

@@ -1,0 +1,101 @@
+"""Counting and searching bytes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, overload
+
+import numpy
+
+from . import _native
+from ._dispatch import place_of
+from ._places import HOST, Operand, Place
+from ._types import INT32, INT64, UINT8, Array, Type, unsupported
+
+WORDS = (str, bytes, bytearray, memoryview)
+
+
+def _take_bytes(data: Any) -> tuple[Place, Operand]:
+    if isinstance(data, str):
+        raise TypeError("`data` must be bytes, not str: encode it first")
+    place = place_of("data", data)
+    if isinstance(data, (list, tuple)):
+        try:
+            data = numpy.frombuffer(bytes(data), UINT8)
+        except (TypeError, ValueError) as error:
+            raise type(error)("`data` must hold integers from 0 to 255, when a list") from error
+    elif place is HOST and not hasattr(data, "__array__"):
+        try:
+            view = memoryview(data)
+        except TypeError as error:
+            raise unsupported("data", type(data).__name__, "bytes") from error
+        data = numpy.frombuffer(view if view.c_contiguous else view.tobytes(), UINT8)
+    text = place.take("data", data)
+    if text.dtype != UINT8:
+        raise unsupported("data", text.dtype, "uint8")
+    return place, text
+
+
+def charcount(data: Any) -> Array:
+    """The int64 counts of the 256 byte values in bytes, a buffer or a uint8 array."""
+    place, text = _take_bytes(data)
+    counts = place.empty((256,), INT64)
+    _native.count_bytes(place.gpu, text.numbers, text.size, counts.numbers)
+    return place.result(counts.array)
+
+
+def _encoded(keyword: Any) -> bytes:
+    if not isinstance(keyword, WORDS):
+        raise TypeError(
+            f"`keyword` must be bytes, str or a list of them, not {type(keyword).__name__}"
+        )
+    word = keyword.encode() if isinstance(keyword, str) else bytes(keyword)
+    if not 0 < len(word) <= _native.max_keyword_bytes:
+        raise ValueError(f"a `keyword` must have 1 byte to 1 MiB, not {len(word)} bytes")
+    return word
+
+
+def _all_matches(
+    place: Place, size: int, dtypes: list[Type], find: Callable[..., int]
+) -> list[Array]:
+    """Room is guessed. Only a text with matches nearly everywhere is searched twice."""
+    capacity = min(size // 16 + 1024, 1 << 26)
+    while True:
+        outputs = [place.empty((capacity,), dtype) for dtype in dtypes]
+        total = find(*[output.numbers for output in outputs], capacity)
+        if total <= capacity:
+            break
+        capacity = total
+    # A view would keep all the room alive.
+    found = [output.array[:total] for output in outputs]
+    return found if 2 * total >= capacity else [place.copy(array) for array in found]
+
+
+@overload
+def search(
+    data: Any, keyword: bytes | bytearray | memoryview | str, ignore_case: bool = False
+) -> Array: ...
+@overload
+def search(
+    data: Any, keyword: Sequence[bytes | str], ignore_case: bool = False
+) -> tuple[Array, Array]: ...
+def search(data: Any, keyword: Any, ignore_case: bool = False) -> Any:
+    """The sorted int64 offsets at which `keyword` starts in `data`, overlapping matches included.
+
+    For a list of up to 100,000 keywords, it returns the offsets and each match's int32 index in the
+    list, ordered by offset and then by index. A repeated keyword has its first index.
+
+    `data` is bytes, a buffer or a uint8 array, and a str keyword stands for its UTF-8.
+    `ignore_case` is of the ASCII letters.
+    """
+    place, text = _take_bytes(data)
+    common = place.gpu, text.numbers, text.size
+    if isinstance(keyword, WORDS) or not isinstance(keyword, Sequence):
+        find = partial(_native.find_one, *common, _encoded(keyword), bool(ignore_case))
+        return place.result(_all_matches(place, text.size, [INT64], find)[0])
+    if keyword:
+        keywords = _native.KeywordSet.compile(list(map(_encoded, keyword)), bool(ignore_case))
+        find = partial(_native.find_many, *common, keywords)
+        found = _all_matches(place, text.size, [INT64, INT32], find)
+    else:
+        found = [place.empty((0,), dtype).array for dtype in (INT64, INT32)]
+    return tuple(map(place.result, found))

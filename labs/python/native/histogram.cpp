@@ -1,0 +1,91 @@
+// The bindings of the array histogram.
+#include <nanobind/stl/optional.h>
+
+#include "histogram/library/cpu_histogram.h"
+#include "histogram/library/even_edges.h"
+#include "histogram/library/extremes.h"
+#include "python/native/call.h"
+
+namespace cudalabs::python {
+namespace {
+
+using namespace histogram;
+
+Totals totals_in(Numbers sums, const Arrays &arrays, const std::optional<Numbers> &density) {
+  Totals totals{.density = density ? as<double>(*density) : nullptr};
+  if (!arrays.weights) totals.counts = as<uint64_t>(sums);
+  if (arrays.weights && is_integer(sums.type)) totals.integer_sums = as<int64_t>(sums);
+  if (!is_integer(sums.type)) totals.real_sums = as<double>(sums);
+  return totals;
+}
+
+void for_each_even(const Arrays &arrays, const auto &work) {
+  for (const Dimension *of : {&arrays.columns, arrays.rows ? &*arrays.rows : nullptr}) {
+    if (of != nullptr && of->spacing == Spacing::even)
+      work(EvenEdges(*of, arrays.rows.has_value()));
+  }
+}
+
+void add_up(nb::handle gpu, size_t size, const Dimension &columns,
+            const std::optional<Dimension> &rows, const std::optional<Numbers> &weights,
+            Numbers sums, const std::optional<Numbers> &density) {
+  const Arrays arrays{size, columns, rows, weights};
+  const Totals totals = totals_in(sums, arrays, density);
+  if (const char *flaw = find_array_flaw(arrays, totals)) throw std::invalid_argument(flaw);
+  if (gpu.is_none()) {
+    // host_array_histogram would refuse equal edges, which NumPy takes.
+    return on_cpu([&] {
+      cpu_array_histogram(arrays, totals);
+      for_each_even(arrays, [](const EvenEdges &edges) { edges.write(); });
+      return Status();
+    });
+  }
+  const GpuCall call(gpu);
+  const size_t bytes = gpu_array_histogram_workspace_bytes(arrays);
+  void *workspace = call.workspace(bytes)[0];
+  call.run([&] {
+    check_cuda(gpu_array_histogram(arrays, totals, workspace, bytes, call.stream()), "counting");
+    for_each_even(arrays, [&](const EvenEdges &edges) {
+      check_cuda(edges.write_on_gpu(call.stream()), "writing the edges");
+    });
+  });
+}
+
+void find_extremes(nb::handle gpu, Numbers numbers, size_t size, Numbers extremes) {
+  if (gpu.is_none())
+    return on_cpu([&] { return cpu_extremes(numbers, size, as<void>(extremes)), Status(); });
+  const GpuCall call(gpu);
+  void *workspace = call.workspace(gpu_extremes_workspace_bytes)[0];
+  call.run([&] {
+    check_cuda(gpu_extremes(numbers, size, as<void>(extremes), workspace, call.stream()),
+               "finding the range");
+  });
+}
+
+std::optional<Dimension> even(Numbers samples, uint32_t bins, double low, double high,
+                              bool float_range, Numbers edges) {
+  // Where the edges are floats, they must be told apart as floats.
+  const Dimension alone{{edges.type}, Spacing::even, {bins, low, high}};
+  uint64_t count = 0;
+  if (find_array_flaw({0, alone}, {&count}) != nullptr) return std::nullopt;
+  return Dimension{samples, Spacing::even, {bins, low, high, float_range}, edges};
+}
+
+}  // namespace
+
+void bind_histogram(nb::module_ &module) {
+  module.attr("max_bins") = max_bins;
+  nb::class_<Dimension>(module, "Dimension")
+      .def_static("ids",
+                  [](Numbers ids, uint32_t bins) { return Dimension{ids, Spacing::ids, {bins}}; })
+      .def_static("even", even)
+      .def_static("between", [](Numbers samples, uint32_t bins, Numbers edges) {
+        return Dimension{samples, Spacing::edges, {bins}, edges};
+      });
+  const auto given = nb::arg();
+  const auto or_none = nb::arg().none();
+  module.def("add_up", add_up, or_none, given, given, or_none, or_none, given, or_none);
+  module.def("find_extremes", find_extremes, or_none, given, given, given);
+}
+
+}  // namespace cudalabs::python

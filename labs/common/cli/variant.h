@@ -69,10 +69,19 @@ std::string names_of(const auto &items) {
   return names;
 }
 template <class Named>
-const Named &find_named(const std::vector<Named> &items, std::string_view name, const char *kind) {
+const Named *named_or_null(const std::vector<Named> &items, std::string_view name) {
   const auto found = std::ranges::find(items, name, &Named::name);
-  if (found != items.end()) return *found;
+  return found != items.end() ? &*found : nullptr;
+}
+template <class Named>
+const Named &find_named(const std::vector<Named> &items, std::string_view name, const char *kind) {
+  if (const Named *found = named_or_null(items, name)) return *found;
   throw BadInput("unknown ", kind, " '", name, "'; choose from ", names_of(items));
+}
+
+// For a problem with a table of its own: each chosen variant stands for its namesake there.
+inline auto namesakes_in(const Variants &table) {
+  return [table](const Variant &chosen) { return named_or_null(table, chosen.name); };
 }
 
 // The members that every --json object starts with.

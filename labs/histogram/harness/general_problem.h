@@ -29,14 +29,6 @@ inline Maker sampled(const GeneralSpec &spec, const DrawSample &draw) {
   return [=](Random &random) { return general_problem(spec, draw, random); };
 }
 
-// For a problem with a table of variants of its own.
-inline auto namesakes_in(const Variants &table) {
-  return [table](const Variant &chosen) {
-    const auto namesake = std::ranges::find(table, chosen.name, &Variant::name);
-    return namesake != table.end() ? &*namesake : nullptr;
-  };
-}
-
 // The output is a Rejected, and then the bins.
 template <class Total>
 Fault compare_totals(Bytes output, Bytes gold) {

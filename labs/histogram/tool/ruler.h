@@ -31,8 +31,8 @@ class Ruler {
   std::vector<Tick> logarithmic_ticks() const;
 
   size_t cell_bins_, cells_;
-  double low_,
-      high_;  // The ends. A bin that reaches infinity is drawn a tenth as wide as the rest.
+  // The ends. A bin that reaches infinity is drawn a tenth as wide as the rest.
+  double low_, high_;
 };
 
 // How far `value` is along the way. The halves keep the differences finite.

@@ -30,8 +30,9 @@ class Tally {
 
   AddUp add_up_;
   bool saturates_;
-  std::optional<NumberArray> shadow_;   // Real sums, beside integer ones.
-  double samples_ = 0, magnitude_ = 0;  // The sum of the finite weights' magnitudes.
+  std::optional<NumberArray> shadow_;  // Real sums, beside integer ones.
+  double samples_ = 0;
+  double magnitude_ = 0;  // The sum of the finite weights' magnitudes.
 };
 
 }  // namespace cudalabs::histogram

@@ -42,8 +42,7 @@ Problem with_int64_variants(Problem problem) {
   std::ranges::move(opt_methods<ProductI64>(), std::back_inserter(table));
   table.push_back(move_floor<ProductI64>());
   problem.variant_for = [table, as_before = problem.variant_for](const Variant &chosen) {
-    const auto namesake = std::ranges::find(table, chosen.name, &Variant::name);
-    if (namesake != table.end()) return &*namesake;
+    if (const Variant *namesake = named_or_null(table, chosen.name)) return namesake;
     return chosen.is_floor ? as_before(chosen) : nullptr;
   };
   return problem;

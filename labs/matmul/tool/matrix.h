@@ -14,7 +14,8 @@ struct ValueRange {
   int64_t draw(Random &random) const {
     const uint64_t last = static_cast<uint64_t>(high) - low;
     if (last <= UINT32_MAX) return random.between(low, high);
-    return static_cast<int64_t>(low + random.next() % std::max(last, last + 1));
+    const uint64_t count = std::max(last, last + 1);  // Over all of int64, last + 1 wraps to 0.
+    return static_cast<int64_t>(low + random.next() % count);
   }
 };
 

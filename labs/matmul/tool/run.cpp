@@ -137,10 +137,7 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   if (!options.has("int64")) return multiply_files<Product>(variants, options);
   const Variants wide = int64_variants();
   const std::string name = options.text("variant").value_or("opt");
-  const auto is_in = [&](const Variants &table) {
-    return std::ranges::count(table, name, &Variant::name) > 0;
-  };
-  if (is_in(variants) && !is_in(wide))
+  if (named_or_null(variants, name) != nullptr && named_or_null(wide, name) == nullptr)
     throw BadInput("the variant ", name, " takes only int32; --int64 needs ref, cpu or opt");
   return multiply_files<ProductI64>(wide, options);
 }

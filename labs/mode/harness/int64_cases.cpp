@@ -36,10 +36,7 @@ Problem int64_problem(std::vector<int64_t> values) {
   problem.with_other_data = [kept](Random &random) {
     return widened_at_random(problem_of(close_counts(kept->size(), random), Mode{}), random);
   };
-  problem.variant_for = [table = all_int64_variants()](const Variant &chosen) {
-    const auto namesake = std::ranges::find(table, chosen.name, &Variant::name);
-    return namesake != table.end() ? &*namesake : nullptr;
-  };
+  problem.variant_for = namesakes_in(all_int64_variants());
   return problem;
 }
 

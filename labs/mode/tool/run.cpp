@@ -67,7 +67,7 @@ Exit run_on_files(const Variants &variants, const Options &options) {
   const Variant &variant = variant_for_files(variants, options);
   Output output(options.text("output"), options.arguments);
   // A rung takes only int32, so for one of those, longer integers get codes as other numbers do.
-  const bool takes_int64 = std::ranges::count(int64_variants(), variant.name, &Variant::name) > 0;
+  const bool takes_int64 = named_or_null(int64_variants(), variant.name) != nullptr;
   const Column column = read_column(options, takes_int64);
   const auto list = [&](const VisitCount &visit) {
     column.with_codes(

@@ -34,8 +34,7 @@ Problem problem_for(const std::shared_ptr<const ManyQuery> &query, const TextBlo
   problem.variant_for = [query](const Variant &chosen) -> const Variant * {
     if (chosen.is_floor) return &chosen;
     if (chosen.name == "ref") return nullptr;  // It gave the answer, or would take too long.
-    const auto namesake = std::ranges::find(query->variants, chosen.name, &Variant::name);
-    return namesake != query->variants.end() ? &*namesake : nullptr;
+    return named_or_null(query->variants, chosen.name);
   };
   return problem;
 }

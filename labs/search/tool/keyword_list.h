@@ -9,7 +9,7 @@ inline bool has_keyword_list(const Options &options) {
   return options.has("word") || options.has("word-list");
 }
 
-// Those of -e, then that of --keyword-file, then the lines of each -f that are not blank.
+// Those of -e, then those of --keyword-file, then the lines of each -f that are not blank.
 std::vector<std::string> keyword_list(const Options &options);
 
 // Drops each keyword that starts with another. The rest match the same lines, but at most once an

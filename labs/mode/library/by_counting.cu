@@ -51,7 +51,7 @@ cudaError_t count(const ModeCall<Value> &call, const Binner &binner, Tally &tall
     if (!counts_in_one_pass(binner.bins))
       return count_by_partition(values, binner, tally, call.stream);
   }
-  RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.slots() * sizeof(uint32_t), call.stream));
+  RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.bytes(), call.stream));
   return count_in_shared_table(values, binner, tally, &call.result->tile_queue, call.stream);
 }
 

@@ -22,7 +22,7 @@ class NarrowTable {
   }
 
   // For a sample outside the tiles. No barrier limits how many of those come at once.
-  __device__ void add(uint32_t slot) const { tally_.add(slot, 1); }
+  __device__ void add(uint32_t slot) const { add_to_tally(slot, 1); }
 
   // A barrier comes before each tile.
   template <class Share, class Binner>
@@ -30,26 +30,33 @@ class NarrowTable {
     if (is_drifting_ || tiles_ % (uses_cache_ ? 4 : 32) == 0)
       review_cache(with_first(share, binner));
     ++tiles_;
-    if (!uses_cache_) return share.for_each([&](auto... sample) { add_narrow(binner(sample...)); });
-    share.for_each([&](auto... sample) {
-      const uint32_t slot = binner(sample...);
-      if (tags_[entry_of(slot)] == slot + 1) {
-        atomicAdd(&cached_counts_[entry_of(slot)], 1);
-      } else {
-        add_narrow(slot);
-      }
-    });
+
+    // A counter is below 2^15 at each barrier, and a tile has at most 2^15 samples, so none can
+    // wrap. A thread that sets a top bit moves it to the tally. It looks once for the whole tile,
+    // so that it need not wait for one atomic before it starts the next.
+    uint32_t flipped = 0;
+    if (uses_cache_) {
+      share.for_each([&](auto... sample) {
+        const uint32_t slot = binner(sample...);
+        if (tags_[entry_of(slot)] == slot + 1) {
+          atomicAdd(&cached_counts_[entry_of(slot)], 1);
+        } else {
+          flipped |= add_narrow(slot);
+        }
+      });
+    } else {
+      share.for_each([&](auto... sample) { flipped |= add_narrow(binner(sample...)); });
+    }
+    if ((flipped & (spill << 16 | spill)) != 0) [[unlikely]]
+      share.for_each([&](auto... sample) { spill_if_due(binner(sample...)); });
   }
 
-  // After a barrier, moves the cache's counts to the tally.
+  // After a barrier, adds all that the block has counted to the tally.
   __device__ void finish() const {
-    if (threadIdx.x >= cache_entries) return;
-    tally_.add(tags_[threadIdx.x] - 1, cached_counts_[threadIdx.x]);
-    tags_[threadIdx.x] = cached_counts_[threadIdx.x] = 0;
-  }
-
-  __device__ uint32_t count(uint32_t slot) const {
-    return pairs_[slot / 2] >> slot % 2 * 16 & 0xffff;
+    empty_cache();
+    for_each_staggered(tally_.pairs(), [&](uint32_t pair) {
+      tally_.add_pair(pair, uint64_t{pairs_[pair] >> 16} << 32 | (pairs_[pair] & 0xffff));
+    });
   }
 
  private:
@@ -63,14 +70,26 @@ class NarrowTable {
     return slot * ((2 * blockIdx.x + 1) * 0x9e3779b1) >> (32 - cache_bits);
   }
 
-  // The thread that brings a counter to 2^15 moves that much to the tally. It does so before the
-  // next barrier, and a tile has at most 2^15 samples, so no counter can wrap.
-  __device__ void add_narrow(uint32_t slot) const {
-    const unsigned shift = slot % 2 * 16;
-    if ((atomicAdd(&pairs_[slot / 2], 1 << shift) >> shift & 0xffff) == spill - 1) {
-      atomicSub(&pairs_[slot / 2], spill << shift);
-      tally_.add(slot, spill);
-    }
+  __device__ void add_to_tally(uint32_t slot, uint64_t count) const {
+    tally_.add_pair(slot / 2, count << slot % 2 * 32);
+  }
+
+  // Returns the bits of the counter's word that this has flipped.
+  __device__ uint32_t add_narrow(uint32_t slot) const {
+    const uint32_t one = 1 << slot % 2 * 16;
+    const uint32_t before = atomicAdd(&pairs_[slot / 2], one);
+    return before ^ (before + one);
+  }
+
+  __device__ void spill_if_due(uint32_t slot) const {
+    const uint32_t top_bit = spill << slot % 2 * 16;
+    if ((atomicAnd(&pairs_[slot / 2], ~top_bit) & top_bit) != 0) add_to_tally(slot, spill);
+  }
+
+  __device__ void empty_cache() const {
+    if (threadIdx.x >= cache_entries) return;
+    add_to_tally(tags_[threadIdx.x] - 1, cached_counts_[threadIdx.x]);
+    tags_[threadIdx.x] = cached_counts_[threadIdx.x] = 0;
   }
 
   // Each thread offers the cache one slot of the tile. Together they show whether it would pay.
@@ -84,7 +103,7 @@ class NarrowTable {
     const unsigned repeats = __syncthreads_count(is_repeat);
     const bool may_be_stale = !holds_most && repeats >= tile_threads / 128 && tiles_ % 32 == 0;
     if (may_be_stale) {
-      finish();
+      empty_cache();
       __syncthreads();
     }
     if (!is_repeat && (seen == 0 || may_be_stale)) atomicCAS(&tag, 0, slot + 1);

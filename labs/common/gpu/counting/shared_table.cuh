@@ -23,7 +23,7 @@ inline bool fits_shared_table(size_t slots) { return block_can_have(NarrowTable:
 
 // A short count can save the launch that would collect it. Its tally holds the count in the low
 // bits, and above them the blocks that have added to it. If an ending `is_wanted`, the last of
-// those calls it with the slot and its count.
+// those calls it with the slot and its count. So few slots always have a wide table.
 constexpr uint32_t one_block = 1 << 24;
 
 inline bool may_have_ending(size_t samples, size_t slots) {
@@ -55,26 +55,22 @@ __global__ void __launch_bounds__(tile_threads, 1)
     return binner(sample...);
   };
   const auto add_tile = [&](const auto &share) { table.add_tile(share, slot_of); };
-  constexpr bool loads_meanwhile = !is_real && std::is_same_v<Table, NarrowTable>;
-  while (reader.template read_tile<loads_meanwhile>(add_tile)) {
+  while (reader.read_tile(add_tile)) {
   }
   input.read_edges([&](auto... sample) { table.add(binner(sample...)); });
   __syncthreads();
-  table.finish();
 
-  // Blocks start at different slots, so that they do not all queue for the same counters.
-  const uint32_t first = blockIdx.x * tile_threads % tally.slots() / warp_size * warp_size;
-  for (uint32_t i = threadIdx.x; i < tally.slots(); i += tile_threads) {
-    const uint32_t slot = first + i < tally.slots() ? first + i : first + i - tally.slots();
-    const uint32_t mine = table.count(slot);
-    if (!ending.is_wanted) {
-      tally.add(slot, mine);
-      continue;
-    }
-    const uint32_t sum = atomicAdd(&tally.counts[slot], one_block + mine) + one_block + mine;
-    if (sum / one_block != gridDim.x) continue;
-    atomicExch(&tally.counts[slot], 0);
-    ending(slot, sum % one_block);
+  if constexpr (std::is_same_v<Table, NarrowTable>) {
+    table.finish();
+  } else {
+    for_each_staggered(tally.slots(), [&](uint32_t slot) {
+      const uint32_t mine = table.count(slot);
+      if (!ending.is_wanted) return tally.add(slot, mine);
+      const uint32_t sum = atomicAdd(&tally.counts[slot], one_block + mine) + one_block + mine;
+      if (sum / one_block != gridDim.x) return;
+      atomicExch(&tally.counts[slot], 0);
+      ending(slot, sum % one_block);
+    });
   }
 }
 

@@ -25,8 +25,6 @@ class WideTable {
     share.for_each([&](auto... sample) { add(binner(sample...)); });
   }
 
-  __device__ void finish() const {}
-
   __device__ uint32_t count(uint32_t slot) const {
     uint32_t sum = 0;
 #pragma unroll 8

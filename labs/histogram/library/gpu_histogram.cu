@@ -11,7 +11,7 @@
 namespace cudalabs::histogram {
 namespace {
 
-constexpr unsigned threads = 256;
+constexpr unsigned threads = 256, thread_slots = 4;
 static_assert(max_bins <= size_t{max_buckets} << 14);
 
 // The tally's counters follow this, and the partition's scratch space follows them.
@@ -49,11 +49,20 @@ struct Flush {
 
 __global__ void flush_tally(Tally tally, Flush flush, Header *header, unsigned round,
                             bool watch_bins) {
+  wait_for_last_kernel();
   if (grid_thread() == 0) header->is_open[round % 2] = 0;
   bool is_open = false;
-  for (size_t slot = grid_thread(); slot < tally.slots(); slot += grid_size()) {
-    is_open |= flush(slot, tally.counts[slot]);
-    if (slot < most_shared_slots) tally.counts[slot] = 0;
+  const auto slot = [](unsigned i) {
+    return (blockIdx.x * thread_slots + i) * threads + threadIdx.x;
+  };
+  uint32_t counts[thread_slots];  // All are loaded before any is stored.
+#pragma unroll
+  for (unsigned i = 0; i < thread_slots; ++i)
+    counts[i] = slot(i) < tally.slots() ? tally.counts[slot(i)] : 0;
+#pragma unroll
+  for (unsigned i = 0; i < thread_slots && slot(i) < tally.slots(); ++i) {
+    is_open |= flush(slot(i), counts[i]);
+    if (slot(i) < most_shared_slots) tally.counts[slot(i)] = 0;
   }
   if (watch_bins && __syncthreads_or(is_open) && threadIdx.x == 0)
     header->is_open[(round + 1) % 2] = 1;
@@ -63,7 +72,7 @@ cudaError_t count_round(const Samples &round, const Binning &binning, const Tall
                         Header *header, const Flush &flush, cudaStream_t stream) {
   const bool is_direct = round.size() == 0 || are_few(round.size(), tally.slots());
   if (is_direct && !fits_shared_table(tally.slots()))
-    RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.slots() * sizeof(uint32_t), stream));
+    RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.bytes(), stream));
   if (round.size() == 0) return cudaSuccess;
   return with_binner(round, binning, [&](const auto &binner) {
     if (is_direct) return count_few_samples(rows_of(round), binner, tally, stream);
@@ -110,8 +119,9 @@ cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const 
     RETURN_IF_FAILED(count_round(part, binning, tally, header, flush, stream));
     if (flush.is_wanted) break;
     const bool watch_bins = may_stop_early(binning, counts) && !rounds.done();
-    const unsigned blocks = std::min<size_t>(ceil_div(tally.slots(), threads), 1 << 14);
-    flush_tally<<<blocks, threads, 0, stream>>>(tally, flush, header, round, watch_bins);
+    const unsigned blocks = ceil_div(tally.slots(), threads * thread_slots);
+    RETURN_IF_FAILED(launch_early(flush_tally, blocks, threads, 0, stream, tally, flush, header,
+                                  round, watch_bins));
     if (watch_bins) tally.is_open = &header->is_open[(round + 1) % 2];
     destination.accumulate = true;
   }

@@ -8,6 +8,7 @@
 #include <cub/block/block_scan.cuh>
 
 #include "common/gpu/counting/sorted_tiles.cuh"
+#include "common/gpu/early_launch.cuh"
 
 namespace cudalabs {
 
@@ -109,7 +110,8 @@ __global__ void __launch_bounds__(sort_threads, 2)
   __shared__ Scan::TempStorage scan_storage;
   __shared__ alignas(uint4) uint32_t cursors[cursor_count];
   __shared__ alignas(uint4) uint16_t staged[tile_samples];
-  if (tally.is_finished()) return;
+  let_next_kernel_start();
+  if (tally.is_finished()) return wait_for_last_kernel();
 
   auto &mine =
       reinterpret_cast<uint32_t (&)[thread_cursors]>(cursors[threadIdx.x * thread_cursors]);
@@ -136,6 +138,7 @@ __global__ void __launch_bounds__(sort_threads, 2)
     staged[swizzled(atomicAdd(&cursors[slots[i] >> 16], 1))] = slots[i];
   __syncthreads();
 
+  wait_for_last_kernel();  // Up to here, a block has touched nothing but the samples.
   constexpr unsigned per_vector = sizeof(uint4) / sizeof(uint16_t);
   const uint32_t kept = cursors[sorted.buckets * copies - 1];
   for (unsigned i = threadIdx.x * per_vector; i < kept; i += sort_threads * per_vector) {
@@ -177,14 +180,14 @@ cudaError_t count_by_partition(SampleRows round, const Binner &binner, const Tal
   if (round.height == 1) round.pitch = round.width;
   const PartitionLayout layout(tally.bins, samples);
   auto *memory = reinterpret_cast<std::byte *>(tally.counts);
-  RETURN_IF_FAILED(cudaMemsetAsync(memory, 0, layout.tiles, stream));
+  RETURN_IF_FAILED(clear_counters(memory, layout.tiles, stream));
   auto *sizes = reinterpret_cast<uint64_t *>(memory + layout.sizes);
   for (size_t start = 0; start < samples; start += samples_a_pass) {
     const SortedTiles sorted(tally.bins, std::min(samples - start, samples_a_pass),
                              memory + layout.tiles, sizes);
     const unsigned copies = std::min(cursor_count / (sorted.buckets + extra_buckets), warp_size);
-    sort_tiles<<<sorted.tiles, sort_threads, 0, stream>>>(round, start, binner, tally, sorted,
-                                                          copies);
+    RETURN_IF_FAILED(launch_early(sort_tiles<Binner>, sorted.tiles, sort_threads, 0, stream, round,
+                                  start, binner, tally, sorted, copies));
     RETURN_IF_FAILED(count_sorted_tiles(sorted, tally, stream));
     sizes += sorted.buckets;
   }

@@ -3,6 +3,7 @@
 
 #include <cub/block/block_scan.cuh>
 
+#include "common/gpu/early_launch.cuh"
 #include "common/gpu/tiling.cuh"
 
 namespace cudalabs {
@@ -81,7 +82,7 @@ __device__ void count_run(const uint16_t *samples, unsigned begin, unsigned end,
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i) {
       const unsigned place = start + i * step;
-      vectors[i] = place < end ? __ldg(reinterpret_cast<const uint4 *>(samples + place)) : uint4{};
+      vectors[i] = place < end ? __ldcg(reinterpret_cast<const uint4 *>(samples + place)) : uint4{};
     }
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i) {
@@ -94,6 +95,8 @@ __device__ void count_run(const uint16_t *samples, unsigned begin, unsigned end,
 
 __global__ void __launch_bounds__(count_threads) count_buckets(SortedTiles sorted, Tally tally) {
   extern __shared__ uint4 shared_memory[];
+  wait_for_last_kernel();
+  let_next_kernel_start();
   const Share share = find_share(sorted, shared_memory);
   if (share.parts == 0) return;
   const unsigned bins = 1 << sorted.bits;
@@ -123,23 +126,30 @@ __global__ void __launch_bounds__(count_threads) count_buckets(SortedTiles sorte
   }
   atomicSub(table.counters, table.strays);
   __syncthreads();
-  // No count reaches 2^32, so one addition serves two.
-  auto *totals = reinterpret_cast<uint64_t *>(tally.counts + share.bucket * bins);
-  for (unsigned i = threadIdx.x; i < bins / 2; i += count_threads) {
-    const uint64_t both = reinterpret_cast<const uint64_t *>(shared_memory)[i];
-    if (both != 0) atomic_add(&totals[i], both);
-  }
+  const auto *pairs = reinterpret_cast<const uint64_t *>(shared_memory);
+  for (unsigned i = threadIdx.x; i < bins / 2; i += count_threads)
+    tally.add_pair(share.bucket * bins / 2 + i, pairs[i]);
+}
+
+__global__ void clear_vectors(uint4 *vectors, size_t count) {
+  let_next_kernel_start();
+  for (size_t i = grid_thread(); i < count; i += grid_size()) vectors[i] = uint4{};
 }
 
 }  // namespace
+
+cudaError_t clear_counters(void *counters, size_t bytes, cudaStream_t stream) {
+  clear_vectors<<<multiprocessor_count(), 512, 0, stream>>>(static_cast<uint4 *>(counters),
+                                                            bytes / sizeof(uint4));
+  return cudaGetLastError();
+}
 
 cudaError_t count_sorted_tiles(const SortedTiles &sorted, const Tally &tally, cudaStream_t stream) {
   const size_t table_bytes = sizeof(uint32_t) << sorted.bits;
   RETURN_IF_FAILED(allow_shared_bytes(count_buckets, table_bytes));
   const unsigned sms = multiprocessor_count();
   const unsigned blocks = round_up(sorted.buckets + sms / 2, sms);
-  count_buckets<<<blocks, count_threads, table_bytes, stream>>>(sorted, tally);
-  return cudaGetLastError();
+  return launch_early(count_buckets, blocks, count_threads, table_bytes, stream, sorted, tally);
 }
 
 }  // namespace cudalabs

@@ -33,6 +33,9 @@ struct SortedTiles {
   uint16_t *within_bucket;
 };
 
+// Like cudaMemsetAsync for whole 16-byte vectors, but the first pass can start meanwhile.
+cudaError_t clear_counters(void *counters, size_t bytes, cudaStream_t stream);
+
 // The second pass.
 cudaError_t count_sorted_tiles(const SortedTiles &sorted, const Tally &tally, cudaStream_t stream);
 

@@ -5,6 +5,7 @@
 //   reads A and B where they lie (library/thin_product.cuh).
 // - All others are split into digits (library/digits.cuh) and multiplied on the tensor cores: with
 //   small tiles (mma) while that is what fills the GPU, and with large ones (wgmma) beyond.
+// - A small C with a long K is first tried as a product of bytes (library/byte_trial.cuh).
 //
 // What remains, on large products, is the tensor cores' own rate.
 #include "matmul/opt_matmul.h"
@@ -21,6 +22,8 @@ cudaError_t opt_matmul(const Product &product, void *workspace, size_t workspace
                        cudaStream_t stream) {
   if (!is_valid_call(product, workspace, workspace_bytes)) return cudaErrorInvalidValue;
   const unsigned tile = choose_tile<Product>(product.m, product.n, product.k);
+  if (is_worth_trial<Product>(product.m, product.n, product.k) && has_wgmma())
+    return multiply_after_trial(product, /*with_digits=*/tile != 0, workspace, stream);
   if (tile == 0) return multiply_thin(product, stream);
   if (tile == wgmma_tile && has_wgmma()) return multiply_with_wgmma(product, workspace, stream);
   return multiply_with_mma(product, workspace, stream);

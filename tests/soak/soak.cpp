@@ -124,6 +124,7 @@ int main(int argc, char **argv) try {
       try_lab("registers", matmul::lab(), 1e6, "opt-registers"),
       try_lab("mma", matmul::lab(), 1e6, "opt-mma"),
       try_lab("wgmma", matmul::lab(), 1e6, "opt-wgmma"),
+      try_lab("bytes", matmul::lab(), 1e6, "opt-bytes"),
       try_lab("opt_matmul_i64", int64_products, 1e6),
       try_lab("registers-i64", int64_products, 1e6, "opt-registers"),
       try_lab("mma-i64", int64_products, 1e6, "opt-mma"),

@@ -6,6 +6,8 @@ namespace {
 
 using Fill = std::function<void(Matrix &, Random &)>;
 
+constexpr ValueRange signed_bytes{INT8_MIN, INT8_MAX}, unsigned_bytes{0, UINT8_MAX};
+
 Fill within(ValueRange range) {
   return [range](Matrix &matrix, Random &random) { matrix.fill(range, random); };
 }
@@ -63,6 +65,10 @@ std::vector<Case> cases() {
       digit_boundary(INT32_MIN),
       {"unequal-digits", quick, filled({140, 300, 200}, within({-9, 9}), within({-40000, 40000}))},
       {"shared-k", quick, drawn({70, 33, 2100, 1})},
+      {"signed-bytes", full, drawn({500, 300, 3001, 1, 4}, signed_bytes)},
+      {"unsigned-bytes", full, drawn({1000, 33, 700}, unsigned_bytes)},
+      {"mixed-bytes", full, filled({33, 2000, 515}, within(unsigned_bytes), within(signed_bytes))},
+      {"almost-bytes", full, filled({200, 260, 4000}, within(signed_bytes), with_outlier(128))},
       {"long-k-outlier", full, filled({65, 5, 22'000}, with_outlier(1 << 20), with_outlier(-300))},
       {"long-k-wraps", full, drawn({3, 2, 140'000}, {-128, -128})},
       {"tall", full, drawn({past_grid_limit, 1, 1})},
@@ -88,7 +94,9 @@ Problem random_problem(Random &random) {
     const uint32_t most = std::array{5, 40, 300, 300, 300}[random.below(5)];
     return size_t{1} + random.below(most);
   };
+  const bool has_bytes = random.below(8) == 0;
   const auto fill = [&] {
+    if (has_bytes) return within(random.below(2) == 0 ? signed_bytes : unsigned_bytes);
     const int32_t high = INT32_MAX >> random.below(31);
     return random.below(4) == 0 ? with_outlier(high) : within({-high - 1, high});
   };

@@ -6,6 +6,8 @@
 
 #include <cstddef>
 
+#include "common/include/cudalabs/product.h"
+
 namespace cudalabs::matmul {
 
 template <class P>
@@ -15,5 +17,10 @@ struct Always {
   static Multiply wgmma;  // Without Hopper, this is mma.
   static size_t digit_bytes(size_t m, size_t n, size_t k);
 };
+
+// If the trial fails, an even K goes on with digits and an odd one in registers. Where there can be
+// no trial, this is mma.
+Always<Product>::Multiply always_try_as_bytes;
+size_t trial_and_digit_bytes(size_t m, size_t n, size_t k);
 
 }  // namespace cudalabs::matmul

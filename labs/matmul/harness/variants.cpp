@@ -41,7 +41,9 @@ Lab lab() {
       on_gpu(),
   };
   std::ranges::move(opt_methods<Product>(), std::back_inserter(whole.variants));
-  whole.variants.insert(whole.variants.end(), {move_floor<Product>(), cublas});
+  const Variant as_bytes = with_wgmma(
+      on_gpu("opt-bytes", CUDA_ONLY(always_try_as_bytes), CUDA_ONLY(trial_and_digit_bytes)));
+  whole.variants.insert(whole.variants.end(), {as_bytes, move_floor<Product>(), cublas});
   add_to_bench(whole, {"512-small", "512-full", "1024-full"}, {"ref", "cpu", "naive"});
   add_to_bench(whole,
                {"512-small", "512-full", "1024-full", "4096-small", "4096-full", "4097-full"},

@@ -43,10 +43,31 @@ cudaError_t multiply_thin(const P &product, cudaStream_t stream) {
   return multiply_in_registers(product, stream);
 }
 
+// Where the values are not bytes, a trial wastes about 8 microseconds. A smaller C is at the speed
+// of memory without one.
+template <class P>
+bool is_worth_trial(size_t m, size_t n, size_t k) {
+  return std::is_same_v<P, Product> && can_try_as_bytes(m, n, k) && std::min(m, n) > 32 &&
+         m * n > size_t{64} * 64 && (m + n) * k >= size_t{1} << 26 &&
+         choose_tile<P>(m, n, k) != mma_tile;
+}
+
+// The workspace starts with the trial. Any digits come after it.
+inline cudaError_t multiply_after_trial(const Product &product, bool with_digits, void *workspace,
+                                        cudaStream_t stream) {
+  auto *trial = static_cast<ByteTrial *>(workspace);
+  void *digits = static_cast<std::byte *>(workspace) + trial_bytes;
+  RETURN_IF_FAILED(try_as_bytes(product, trial, stream));
+  if (with_digits) return multiply_with_wgmma(product, digits, stream, trial);
+  RETURN_IF_FAILED(clear_c_if_failed(product, trial, stream));
+  return multiply_in_registers(product, stream, trial);
+}
+
 template <class P>
 size_t workspace_bytes_for(size_t m, size_t n, size_t k) {
   const unsigned tile = choose_tile<P>(m, n, k);
-  return tile == 0 ? 0 : Digits::bytes<P>(m, n, k, tile);
+  return (is_worth_trial<P>(m, n, k) ? trial_bytes : 0) +
+         (tile == 0 ? 0 : Digits::bytes<P>(m, n, k, tile));
 }
 
 template <class P>

@@ -109,16 +109,19 @@ __device__ void split_patch(const P &product, const DigitPlanes &planes, unsigne
 
 template <class P>
 __global__ void __launch_bounds__(threads, 16 / sizeof(Word<P>))
-    split(P product, Digits digits, Schedule schedule) {
+    split(P product, Digits digits, Schedule schedule, unsigned jobs) {
   __shared__ alignas(uint4) int8_t staged[2][patch_bytes];
+  if (has_succeeded(digits.trial)) return;
   const unsigned a_patches = digits.a.patches();
   const unsigned patches = a_patches + digits.b.patches();
-  if (blockIdx.x < a_patches) {
-    split_patch<false>(product, digits.a, blockIdx.x, digits.is_small(), staged);
-  } else if (blockIdx.x < patches) {
-    split_patch<true>(product, digits.b, blockIdx.x - a_patches, digits.is_small(), staged);
-  } else {
-    schedule.clear(product, blockIdx.x - patches);
+  for (unsigned job = blockIdx.x; job < jobs; job += gridDim.x) {
+    if (job < a_patches) {
+      split_patch<false>(product, digits.a, job, digits.is_small(), staged);
+    } else if (job < patches) {
+      split_patch<true>(product, digits.b, job - a_patches, digits.is_small(), staged);
+    } else {
+      schedule.clear(product, job - patches);
+    }
   }
 }
 
@@ -126,6 +129,7 @@ __global__ void __launch_bounds__(threads, 16 / sizeof(Word<P>))
 // of the patches, one to a warp.
 template <class Word>
 __global__ void __launch_bounds__(threads) complete_digits(Digits digits) {
+  if (has_succeeded(digits.trial)) return;
   const DigitPlanes planes = blockIdx.y == 0 ? digits.a : digits.b;
   const unsigned most_here = Digits::most_digits(planes, threadIdx.x, threads);
   const unsigned needed = digits_in_block(Word{1} << 8 * (most_here - 1));
@@ -174,8 +178,10 @@ Digits::Digits(void *workspace, const P &product, unsigned tile)
 template <class P>
 cudaError_t split_into_digits(const P &product, const Digits &digits, const Schedule &schedule,
                               cudaStream_t stream) {
-  const unsigned blocks = digits.a.patches() + digits.b.patches() + schedule.clearing_blocks();
-  split<<<blocks, threads, 0, stream>>>(product, digits, schedule);
+  const unsigned jobs = digits.a.patches() + digits.b.patches() + schedule.clearing_blocks();
+  // Even blocks that do nothing take time: a microsecond for every 1500.
+  const unsigned blocks = digits.trial == nullptr ? jobs : ceil_div(jobs, 4);
+  split<<<blocks, threads, 0, stream>>>(product, digits, schedule, jobs);
   if (!digits.is_small())
     complete_digits<Word<P>><<<dim3(multiprocessor_count(), 2), threads, 0, stream>>>(digits);
   return cudaGetLastError();

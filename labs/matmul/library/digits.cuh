@@ -11,6 +11,7 @@
 #include "common/include/cudalabs/product.h"
 #include "common/include/cudalabs/product_i64.h"
 #include "matmul/library/any_product.h"
+#include "matmul/library/byte_trial.cuh"
 
 namespace cudalabs::matmul {
 
@@ -60,6 +61,7 @@ struct Digits {
 
   DigitPlanes a, b;
   DigitCounts *counts;
+  const ByteTrial *trial = nullptr;  // If it has succeeded, no digits are made.
 
   // How many digits A and B need. A whole warp calls this, in a kernel after split_into_digits.
   __device__ DigitCounts needed() const {

@@ -13,6 +13,20 @@ __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
+// Where this block's shared memory has `pointer`, block number `block` of the cluster has its twin.
+__device__ inline uint32_t twin_address(const void *pointer, unsigned block) {
+  uint32_t twin;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;"
+      : "=r"(twin)
+      : "r"(shared_address(pointer)), "r"(block));
+  return twin;
+}
+
+// Copies and products see this thread's earlier stores to shared memory only after this.
+__device__ inline void publish_shared_stores() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
 // In shared memory. A phase ends when enough threads have arrived and all expected bytes have
 // landed.
 class Barrier {
@@ -31,12 +45,15 @@ class Barrier {
 
   // Arrives at this barrier's twin in block number `block` of the cluster.
   __device__ void arrive_in(unsigned block) {
-    asm volatile(
-        "{ .reg .b32 twin;\n"
-        "mapa.shared::cluster.u32 twin, %0, %1;\n"
-        "mbarrier.arrive.shared::cluster.b64 _, [twin]; }" ::"r"(address()),
-        "r"(block)
-        : "memory");
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(twin_address(this, block))
+                 : "memory");
+  }
+
+  __device__ void arrive_in_expecting(unsigned block, unsigned bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%0], %1;" ::"r"(
+                     twin_address(this, block)),
+                 "r"(bytes)
+                 : "memory");
   }
 
   // Waits for the end of the phase with this parity. A new barrier has just ended an odd one.
@@ -73,6 +90,16 @@ __device__ inline void copy_to_both(void *to, const void *from, unsigned bytes, 
       : "memory");
 }
 
+// Copies from this block's shared memory to its twin in another, and reports to `landed` there.
+__device__ inline void copy_to_twin(unsigned block, const void *from, unsigned bytes,
+                                    Barrier &landed) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], %2, "
+      "[%3];" ::"r"(twin_address(from, block)),
+      "r"(shared_address(from)), "r"(bytes), "r"(twin_address(&landed, block))
+      : "memory");
+}
+
 // Tells wgmma of swizzled rows of 128 bytes, in groups of 8 that are 1024 bytes apart.
 __device__ inline uint64_t describe(const int8_t *rows) {
   constexpr uint64_t swizzle_128 = uint64_t{1} << 62;
@@ -88,27 +115,38 @@ using Sums = uint32_t[128];
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
 #define SUMS_64(i) SUMS_16(i), SUMS_16(i + 16), SUMS_16(i + 32), SUMS_16(i + 48)
 
+// An instruction's name is text, so only a macro can choose its types.
+#define WGMMA(types)                                                                               \
+  asm volatile(                                                                                    \
+      "wgmma.mma_async.sync.aligned.m64n256k32.s32." types                                         \
+      " {"                                                                                         \
+      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "                     \
+      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "           \
+      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "           \
+      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, "           \
+      "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "           \
+      "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "           \
+      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, "     \
+      "%111, "                                                                                     \
+      "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, " \
+      "%127"                                                                                       \
+      "}, %128, %129, 1;"                                                                          \
+      : SUMS_64(0), SUMS_64(64)                                                                    \
+      : "l"(a), "l"(b))
+
 // Four warps start to add 64 by 32 of A times 32 by 256 of B to their sums, which wrap.
-__device__ inline void start_product(Sums &sums, uint64_t a, uint64_t b) {
-  asm volatile(
-      "wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8 {"
-      "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
-      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
-      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, "
-      "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "
-      "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, "
-      "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, "
-      "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, "
-      "%127"
-      "}, %128, %129, 1;"
-      : SUMS_64(0), SUMS_64(64)
-      : "l"(a), "l"(b));
+template <bool SignedA, bool SignedB>
+__device__ void start_product(Sums &sums, uint64_t a, uint64_t b) {
+  if constexpr (SignedA && SignedB) WGMMA("s8.s8");
+  if constexpr (SignedA && !SignedB) WGMMA("s8.u8");
+  if constexpr (!SignedA && SignedB) WGMMA("u8.s8");
+  if constexpr (!SignedA && !SignedB) WGMMA("u8.u8");
 }
 
 // Keeps the compiler from moving a use of the sums across a wait.
 __device__ inline void pin(Sums &sums) { asm volatile("" : SUMS_64(0), SUMS_64(64)::"memory"); }
 
+#undef WGMMA
 #undef SUMS_64
 #undef SUMS_16
 #undef SUMS_4

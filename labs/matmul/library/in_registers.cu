@@ -1,5 +1,6 @@
 // The digit products of digits.cuh, with no pass to make the digits. A warp owns 32 by 32 of C,
 // loads its values straight from A and B, and splits them into bytes in its registers.
+#include "matmul/library/byte_trial.cuh"
 #include "matmul/library/load_or_zero.cuh"
 #include "matmul/library/mma.cuh"
 #include "matmul/library/pieces.cuh"
@@ -163,8 +164,8 @@ __device__ void put_by_rows(const P &product, const Pieces &pieces, const Piece 
 
 template <class P>
 __global__ void __launch_bounds__(threads, resident<P>)
-    multiply_tiles(P product, Pieces pieces, Widths wide) {
-  if (grid_thread() / warp_size >= pieces.count()) return;
+    multiply_tiles(P product, Pieces pieces, Widths wide, const ByteTrial *trial) {
+  if (grid_thread() / warp_size >= pieces.count() || has_succeeded(trial)) return;
   const Piece piece = pieces[grid_thread() / warp_size];
   const unsigned member = threadIdx.x % warp_size / 4, part = threadIdx.x % 4;
   const uint32_t row = piece.row + member;
@@ -202,18 +203,19 @@ __global__ void __launch_bounds__(threads, resident<P>)
 }  // namespace
 
 template <class P>
-cudaError_t multiply_in_registers(const P &product, cudaStream_t stream) {
+cudaError_t multiply_in_registers(const P &product, cudaStream_t stream, const ByteTrial *trial) {
   const Pieces pieces(product, {side, side, side, 4 * side},
                       size_t{multiprocessor_count()} * resident<P> * warps);
   const Widths wide{
       is_wide(product.a, product.k, product.lda), is_wide(product.b, product.n, product.ldb),
       words<P> == 1 && is_wide(product.c, product.n, product.ldc) && !pieces.share_tiles()};
-  RETURN_IF_FAILED(pieces.prepare(product, stream));
-  multiply_tiles<<<ceil_div(pieces.count(), warps), threads, 0, stream>>>(product, pieces, wide);
+  if (trial == nullptr) RETURN_IF_FAILED(pieces.prepare(product, stream));
+  multiply_tiles<<<ceil_div(pieces.count(), warps), threads, 0, stream>>>(product, pieces, wide,
+                                                                          trial);
   return cudaGetLastError();
 }
 
-template cudaError_t multiply_in_registers(const Product &, cudaStream_t);
-template cudaError_t multiply_in_registers(const ProductI64 &, cudaStream_t);
+template cudaError_t multiply_in_registers(const Product &, cudaStream_t, const ByteTrial *);
+template cudaError_t multiply_in_registers(const ProductI64 &, cudaStream_t, const ByteTrial *);
 
 }  // namespace cudalabs::matmul

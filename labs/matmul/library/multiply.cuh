@@ -15,6 +15,7 @@ cudaError_t multiply_with_mma(const P &product, void *workspace, cudaStream_t st
 // For Hopper, in a program that was built for it.
 bool has_wgmma();
 template <class P>
-cudaError_t multiply_with_wgmma(const P &product, void *workspace, cudaStream_t stream);
+cudaError_t multiply_with_wgmma(const P &product, void *workspace, cudaStream_t stream,
+                                const ByteTrial *trial = nullptr);
 
 }  // namespace cudalabs::matmul

@@ -7,6 +7,7 @@
 #include "common/include/cudalabs/product.h"
 #include "common/include/cudalabs/product_i64.h"
 #include "matmul/library/any_product.h"
+#include "matmul/library/byte_trial.cuh"
 
 namespace cudalabs::matmul {
 
@@ -27,8 +28,9 @@ cudaError_t multiply_by_rows(const P &product, cudaStream_t stream);
 template <class P>
 cudaError_t multiply_by_tiles(const P &product, cudaStream_t stream);
 
-// For the rest, on the tensor cores.
+// For the rest, on the tensor cores. After a trial that has failed, C must be zero.
 template <class P>
-cudaError_t multiply_in_registers(const P &product, cudaStream_t stream);
+cudaError_t multiply_in_registers(const P &product, cudaStream_t stream,
+                                  const ByteTrial *trial = nullptr);
 
 }  // namespace cudalabs::matmul

@@ -1,0 +1,97 @@
+// A strip is one slice of 32 rows of A, or of 32 columns of B. One warp packs it as bytes.
+#pragma once
+
+#include "matmul/library/digits.cuh"
+#include "matmul/library/load_or_zero.cuh"
+
+namespace cudalabs::matmul {
+
+constexpr unsigned strip_rows = warp_size;
+constexpr unsigned strip_bytes = strip_rows * slice_bytes;
+
+// How far a value lies above the least byte. Below that, it wraps.
+__device__ inline uint32_t above_least(uint32_t value, bool is_signed) {
+  return value + (is_signed ? 128 : 0);
+}
+
+// Where one lies. It may hang over the matrix's edges.
+template <bool IsB>
+struct Strip {
+  __device__ Strip(const Product &product, unsigned first_row, unsigned slice)
+      : row_step(IsB ? 1 : product.lda),
+        k_step(IsB ? product.ldb : 1),
+        corner((IsB ? product.b : product.a) + first_row * row_step + slice * k_step * slice_bytes),
+        rows(static_cast<int>((IsB ? product.n : product.m) - first_row)),
+        terms(static_cast<int>(product.k - size_t{slice} * slice_bytes)) {}
+
+  // Into the L2 cache, by lines of 32 values.
+  __device__ void prefetch() const {
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      const int line = i * warp_size + threadIdx.x % warp_size;
+      const int row = IsB ? 0 : line / 4, k = IsB ? line : line % 4 * 32;
+      if (row < rows && k < terms)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(corner + row * row_step + k * k_step));
+    }
+  }
+
+  size_t row_step, k_step;
+  const int32_t *corner;
+  int rows, terms;  // From the corner to the edges.
+};
+
+// In a warp's registers. The order along K is that of digits.cu, so that loads lie side by side.
+template <bool IsB>
+class StripValues {
+ public:
+  // Starts the loads. A warp has little time for each, so only the last slice checks its bounds.
+  __device__ void load(const Strip<IsB> &strip) {
+    if (strip.terms >= int{slice_bytes}) {
+      load_each(strip, [](int /*k*/, const int32_t *at) { return __ldg(at); });
+    } else {
+      load_each(strip, [&](int k, const int32_t *at) { return load_or_zero(k < strip.terms, at); });
+    }
+  }
+
+  // Of this lane.
+  __device__ bool are_bytes(bool is_signed) const {
+    uint32_t bits = 0;
+#pragma unroll
+    for (unsigned i = 0; i < slice_bytes; ++i) bits |= above_least(quads_[i / 4][i % 4], is_signed);
+    return bits <= UINT8_MAX;
+  }
+
+  // Into swizzled rows in shared memory.
+  __device__ void store_bytes(int8_t *rows) const {
+    const auto word = [&](unsigned i) { return gather_byte(quads_[i], 0); };
+#pragma unroll
+    for (unsigned i = 0; i < warp_size; i += IsB ? 4 : 1) {
+      if constexpr (IsB) {
+        const uint4 words{word(i), word(i + 1), word(i + 2), word(i + 3)};
+        *reinterpret_cast<uint4 *>(rows + swizzled(lane(), 4 * i)) = words;
+      } else {
+        *reinterpret_cast<uint32_t *>(rows + swizzled(i, 4 * lane())) = word(i);
+      }
+    }
+  }
+
+ private:
+  __device__ static int lane() { return static_cast<int>(threadIdx.x % warp_size); }
+
+  // Past the matrix's last row, that row comes again. Its products lie outside C.
+  template <class Load>
+  __device__ void load_each(const Strip<IsB> &strip, Load load_one) {
+    const int32_t *at = strip.corner + (IsB ? min(lane(), strip.rows - 1) : lane());
+#pragma unroll
+    for (int i = 0; i < int{warp_size}; ++i) {
+#pragma unroll
+      for (int j = 0; j < 4; ++j)
+        quads_[i][j] = load_one((IsB ? i : lane()) + 32 * j, at + strip.k_step * 32 * j);
+      if (IsB || i + 1 < strip.rows) at += IsB ? strip.k_step : strip.row_step;
+    }
+  }
+
+  uint32_t quads_[warp_size][4] = {};
+};
+
+}  // namespace cudalabs::matmul

@@ -1,0 +1,136 @@
+// What the kernels with `wgmma` share. A block owns 128 by 256 of C, and two groups of four warps
+// multiply 64 rows each. Their operands come through a ring of stages in shared memory, which other
+// warps and the other blocks of a cluster keep filled.
+#pragma once
+
+#include "matmul/library/hopper.cuh"
+#include "matmul/library/schedule.cuh"
+
+namespace cudalabs::matmul {
+
+constexpr unsigned block_rows = 128, block_columns = 256;
+constexpr unsigned warp_rows = 16;
+constexpr unsigned multiplying_warps = block_rows / warp_rows;
+
+// Each thread has its own copy, and goes round at its own pace.
+template <unsigned Stages>
+class Ring {
+ public:
+  struct Stage {
+    int8_t a[block_rows * slice_bytes];
+    int8_t b[block_columns * slice_bytes];
+  };
+
+  static constexpr unsigned swizzle_alignment = 1024;
+  static constexpr unsigned shared_bytes = Stages * sizeof(Stage) + swizzle_alignment;
+
+  // A stage is full after so many `fillings`. The cluster must synchronize before it uses the ring.
+  __device__ Ring(unsigned cluster_blocks, unsigned fillings) : cluster_blocks_(cluster_blocks) {
+    extern __shared__ int8_t memory[];
+    stages_ =
+        reinterpret_cast<Stage *>(memory + -hopper::shared_address(memory) % swizzle_alignment);
+    if (threadIdx.x < Stages) {
+      barriers().filled[threadIdx.x].init(fillings);
+      barriers().freed[threadIdx.x].init(cluster_blocks * multiplying_warps);
+    }
+  }
+
+  __device__ Stage &stage() const { return stages_[turn_ % Stages]; }
+  __device__ hopper::Barrier &filled() const { return barriers().filled[turn_ % Stages]; }
+  __device__ void advance() { ++turn_; }
+
+  // In every block of the cluster, since what one block loads goes to several.
+  __device__ void wait_until_free() const { barriers().freed[turn_ % Stages].wait(parity() ^ 1); }
+
+  // Adds one stage after another to the sums, until `has_more` says no. A stage's products are
+  // started before the last one's are waited for, so the tensor cores never run dry.
+  template <bool SignedA = true, bool SignedB = true, class HasMore>
+  __device__ void multiply(hopper::Sums &sums, HasMore has_more) {
+    const unsigned group_row = threadIdx.x / (4 * warp_size) * (4 * warp_rows);
+    hopper::pin(sums);
+    for (bool first = true, more = true; more; first = false, more = has_more(), advance()) {
+      const uint64_t a = hopper::describe(stage().a + group_row * slice_bytes);
+      const uint64_t b = hopper::describe(stage().b);
+      filled().wait(parity());
+      hopper::open_batch();
+#pragma unroll
+      for (unsigned byte = 0; byte < slice_bytes; byte += 32)
+        hopper::start_product<SignedA, SignedB>(sums, a + byte / 16, b + byte / 16);
+      hopper::close_batch();
+      hopper::wait_until_running<1>();
+      if (!first) free_last_stage();
+    }
+    hopper::wait_until_running<0>();
+    hopper::pin(sums);
+    free_last_stage();
+  }
+
+ private:
+  struct Barriers {
+    hopper::Barrier filled[Stages], freed[Stages];
+  };
+
+  __device__ static Barriers &barriers() {
+    __shared__ Barriers of_block;
+    return of_block;
+  }
+
+  __device__ unsigned parity() const { return turn_ / Stages % 2; }  // It flips on each lap.
+
+  __device__ void free_last_stage() const {
+    const unsigned lane = threadIdx.x % warp_size;
+    if (lane < cluster_blocks_) barriers().freed[(turn_ - 1) % Stages].arrive_in(lane);
+  }
+
+  Stage *stages_;
+  unsigned cluster_blocks_;
+  unsigned turn_ = 0;
+};
+
+// Puts the block's part of C, which starts at `work`. `element(i)` is the result of sum number i.
+template <class P, class ElementAt>
+__device__ void put_block(const P &product, const WorkTile &work, ElementAt element) {
+  const unsigned lane = threadIdx.x % warp_size;
+  const size_t row = work.row + threadIdx.x / warp_size * warp_rows + lane / 4;
+#pragma unroll
+  for (unsigned half = 0; half < 2; ++half) {
+    work.put_row<block_columns / 8>(
+        product, row + 8 * half, work.column + lane % 4 * 2,
+        [&](unsigned i, unsigned e) { return element(4 * i + 2 * half + e); });
+  }
+}
+
+// The launch of a kernel in clusters of so many blocks.
+class ClusterLaunch {
+ public:
+  ClusterLaunch(unsigned blocks, unsigned threads, size_t shared_bytes, cudaStream_t stream)
+      : blocks_(blocks), config_{dim3(blocks), dim3(threads), shared_bytes, stream, &shape_, 1} {
+    shape_.id = cudaLaunchAttributeClusterDimension;
+    shape_.val.clusterDim = {blocks, 1, 1};
+  }
+  ClusterLaunch(const ClusterLaunch &) = delete;
+  ClusterLaunch &operator=(const ClusterLaunch &) = delete;
+
+  // Finds how many clusters can run at once. None is an error.
+  template <class Kernel>
+  cudaError_t prepare(Kernel *kernel, unsigned &resident) const {
+    int clusters = 0;
+    RETURN_IF_FAILED(allow_shared_bytes(kernel, config_.dynamicSmemBytes));
+    RETURN_IF_FAILED(cudaOccupancyMaxActiveClusters(&clusters, kernel, &config_));
+    resident = clusters;
+    return clusters == 0 ? cudaErrorLaunchOutOfResources : cudaSuccess;
+  }
+
+  template <class Kernel, class... Arguments>
+  cudaError_t start(unsigned clusters, Kernel *kernel, const Arguments &...arguments) {
+    config_.gridDim.x = clusters * blocks_;
+    return cudaLaunchKernelEx(&config_, kernel, arguments...);
+  }
+
+ private:
+  unsigned blocks_;
+  cudaLaunchAttribute shape_{};
+  cudaLaunchConfig_t config_;
+};
+
+}  // namespace cudalabs::matmul

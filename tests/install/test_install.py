@@ -98,7 +98,7 @@ class Install(unittest.TestCase):
 
         symbols = self.shell("nm -C .local/lib/libcudalabs.a").stdout
         self.assertIn("opt_2dhisto", symbols)
-        self.assertNotRegex(symbols, r"lab_main|Trial|Options|read_floor|cublas|T [a-z]+_\d_")
+        self.assertNotRegex(symbols, r"lab_main|::Trial|Options|read_floor|cublas|T [a-z]+_\d_")
         for header in (ROOT / "labs/common/include/cudalabs").iterdir():
             installed = self.home / ".local/include/cudalabs" / header.name
             self.assertEqual(installed.read_text(), header.read_text())

@@ -8,9 +8,11 @@
 
 namespace cudalabs {
 
-// From 1 to `ranks`, where the chance of rank r falls as 1 / r.
-inline uint32_t zipf_rank(uint32_t ranks, Random &random) {
-  return std::lround(std::exp(std::log(2.0 * ranks + 1) * random.below(1 << 30) * 0x1p-30) / 2);
+// Draws from 1 to `ranks`, where the chance of rank r falls as 1 / r.
+inline auto zipf_ranks(uint32_t ranks) {
+  return [span = std::log(2.0 * ranks + 1)](Random &random) {
+    return static_cast<uint32_t>(std::exp(span * random.below(1 << 30) * 0x1p-30) + 1) / 2;
+  };
 }
 
 // With a mean of 0 and a deviation of 1, by Box and Muller's method.

@@ -1,8 +1,10 @@
 #include "common/harness/sample_text.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
+#include <cstring>
 #include <iterator>
 #include <sstream>
 #include <vector>
@@ -41,32 +43,42 @@ constexpr const char *rare_words =
     "worker servant quarrel literary territory sorrow narrow horror barrier warrior orchard "
     "earlier program current recover require reserve surface traveller neighbour character";
 
+// All have the same room, since a copy of a fixed size is several times as quick.
+struct Word {
+  explicit Word(const std::string &word) : size(word.copy(letters.data(), letters.size())) {}
+
+  std::array<char, 16> letters{};
+  size_t size;
+};
+
 // Each word stands here in proportion to its frequency, which falls with its rank by Zipf's law.
-std::vector<std::string> word_lottery() {
+std::vector<Word> word_lottery() {
   std::istringstream words(vocabulary);
-  std::vector<std::string> lottery;
+  std::vector<Word> lottery;
   double rank = 0;
   for (std::string word; words >> word;) {
-    lottery.insert(lottery.end(), std::lround(300 / std::pow(++rank, 0.6)), word);
+    lottery.insert(lottery.end(), std::lround(300 / std::pow(++rank, 0.6)), Word(word));
   }
   std::istringstream rare(rare_words);
-  for (std::string word; rare >> word;) lottery.insert(lottery.end(), 4, word);
+  for (std::string word; rare >> word;) lottery.insert(lottery.end(), 4, Word(word));
   return lottery;
 }
 
 void fill_with_sentences(std::span<char> block, Random &random) {
-  static const std::vector<std::string> lottery = word_lottery();
-  std::string text;
-  for (bool starts_sentence = true; text.size() < block.size();) {
-    const size_t start = text.size();
-    text += lottery[random.below(lottery.size())];
-    if (starts_sentence) text[start] = static_cast<char>(std::toupper(text[start]));
+  static const std::vector<Word> lottery = word_lottery();
+  std::vector<char> text(block.size() + sizeof(Word));
+  char *at = text.data();
+  for (bool starts_sentence = true; at < &text[block.size()];) {
+    const Word &word = lottery[random.below(lottery.size())];
+    std::memcpy(at, word.letters.data(), word.letters.size());
+    if (starts_sentence) *at = static_cast<char>(std::toupper(*at));
+    at += word.size;
     const uint32_t ending = random.below(64);
     starts_sentence = ending < 4;
-    if (ending < 8) text += starts_sentence ? '.' : ',';
-    text += ending % 13 == 0 ? '\n' : ' ';
+    if (ending < 8) *at++ = starts_sentence ? '.' : ',';
+    *at++ = ending % 13 == 0 ? '\n' : ' ';
   }
-  text.copy(block.data(), block.size());
+  std::copy_n(text.begin(), block.size(), block.begin());
 }
 
 template <class Fill>

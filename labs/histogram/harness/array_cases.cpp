@@ -57,7 +57,7 @@ std::vector<Case> array_benchmarks() {
   constexpr size_t size = 1 << 28;
   const auto bell = [](Random &random, size_t) { return normal(random); };
   const auto long_tail = [](Random &random, size_t) { return std::exp(2 * normal(random)); };
-  const auto zipf = [](Random &random, size_t) { return zipf_rank(1000, random) - 1; };
+  const auto zipf = [rank = zipf_ranks(1000)](Random &random, size_t) { return rank(random) - 1; };
   Random random(0);
   std::vector<long double> scattered(1001);
   for (long double &edge : scattered) edge = random.between(-1'000'000'000, 1'000'000'000) * 4e-9;

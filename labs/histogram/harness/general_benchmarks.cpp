@@ -10,14 +10,17 @@ constexpr size_t gigabyte = 1'000'000'000;
 constexpr size_t gibibyte = size_t{1} << 30;
 
 // An odd multiplier scatters the ranks over a power of two.
-uint32_t zipf_id(uint32_t bins, Random &random) {
-  return zipf_rank(bins, random) * 2654435761U % bins;
+auto zipf_ids(uint32_t bins) {
+  return [bins, rank = zipf_ranks(bins)](Random &random, size_t /*index*/, int /*side*/) {
+    return rank(random) * 2654435761U & (bins - 1);
+  };
 }
 
 // The two sides of a pair are halves of one ID, which comes from the pair's index alone.
 double zipf_pair(Random & /*random*/, size_t index, int side) {
+  static const auto id = zipf_ids(1 << 16);
   Random random(static_cast<int64_t>(index));
-  return zipf_id(1 << 16, random) >> 8 * side & 0xff;
+  return id(random, index, side) >> 8 * side & 0xff;
 }
 
 Problem classic_256x4096(Random &random) {
@@ -56,9 +59,8 @@ std::vector<Case> general_benchmarks() {
   };
   for (const uint32_t bins : {4096, 32768, 65536, 1 << 20}) {
     const std::string name = bins == 1 << 20 ? "bins-1m" : concat("bins-", bins);
-    const auto zipf = [bins](Random &random, size_t, int) { return zipf_id(bins, random); };
     add_with_peer(name, sampled(ids(bins), uniform(bins)));
-    add_with_peer(name + "-zipf", sampled(ids(bins), zipf));
+    add_with_peer(name + "-zipf", sampled(ids(bins), zipf_ids(bins)));
   }
   const auto in_order = [](Random &, size_t index, int) { return (index << 20) / (gigabyte / 4); };
   add("bins-1m-sorted", sampled(ids(1 << 20), in_order));

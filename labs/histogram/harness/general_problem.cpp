@@ -44,7 +44,7 @@ void run_reference(const Samples &samples, const Binning &binning, const Counts 
     parts.push_back(rounds.next());
 #pragma omp parallel for schedule(dynamic)
   for (const Samples &part : parts) {
-    std::vector<uint64_t> exact(binning.bins());
+    auto exact = large_buffer<std::vector<uint64_t>>(binning.bins());
     Rejected rejected{};
     ref_histogram(part, binning, {exact.data(), nullptr, &rejected});
 #pragma omp critical

@@ -38,7 +38,10 @@ Draw uniform(uint64_t range, uint32_t first = 0, uint32_t stride = 1) {
   return [=](Random &random) { return static_cast<int32_t>(first + random.below(range) * stride); };
 }
 
-int32_t zipf(Random &random) { return static_cast<int32_t>(zipf_rank(1 << 24, random) * scatter); }
+int32_t zipf(Random &random) {
+  static const auto rank = zipf_ranks(1 << 24);
+  return static_cast<int32_t>(rank(random) * scatter);
+}
 
 int32_t wide_normal(Random &random) { return static_cast<int32_t>(normal(random) * 1e6F); }
 
@@ -53,7 +56,7 @@ Source in_order(const Source &source, Order order = {}) {
 
 // Ascending, in runs of 16 but for one of 32.
 Values runs_of_16(Random &random) {
-  Values values(bench_size);
+  auto values = large_buffer<Values>(bench_size);
   const size_t merged = 1 + random.below(bench_size / 16 - 1);
 #pragma omp parallel for
   for (size_t i = 0; i < bench_size; ++i)

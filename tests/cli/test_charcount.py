@@ -86,4 +86,6 @@ class Charcount(OnCpu):
 
 
 class CharcountOnGpu(OnGpu, Charcount):
-    pass
+    def test_characters_on_the_simulator_even_with_a_gpu(self):
+        self.backend = "sim"
+        self.assert_characters("a中😀a".encode(), "a中😀a")

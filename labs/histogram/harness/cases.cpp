@@ -148,7 +148,9 @@ Problem random_problem(Random &random) {
   const size_t width = random.below(1U << width_bits) + 1;
   const size_t height = random.size(21 - width_bits) + 1;
   const size_t pitch = random.below(3) == 0 ? padded_pitch(width) : width + random.below(9);
-  return revealing(height, width, pitch, /*first_column=*/random.below(8))(random);
+  const size_t most_rows = (size_t{1} << 22) / pitch;  // Narrow rows can be nearly all padding.
+  return revealing(std::min(height, most_rows), width, pitch,
+                   /*first_column=*/random.below(8))(random);
 }
 
 }  // namespace cudalabs::histogram

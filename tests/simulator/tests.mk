@@ -55,6 +55,7 @@ test-instructions: $(SIMULATOR_TESTS)
 	$(BUILD)/bin/instructions --gpu > $(BUILD)/instructions.txt
 	$(Q)cp $(BUILD)/instructions.txt tests/simulator/recorded/
 	$(BUILD)/bin/simulator_programs refusals gpu 0 > tests/simulator/recorded/refusals.txt
+	$(BUILD)/bin/litmus --gpu
 
 test-counts: $(LABS:%=$(BUILD)/bin/%)
 	$(Q)$(PYTHON) -B tests/simulator/against_ncu.py $(call cuda_tool,ncu) $^

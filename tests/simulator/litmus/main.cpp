@@ -1,5 +1,5 @@
-// Usage: litmus SEEDS. Runs both forms of each test in each of its places, and prints what is
-// amiss.
+// Usage: litmus SEEDS|--gpu. Runs both forms of each test in each of its places, and prints what is
+// amiss. A GPU finds no race, so there the right forms only have to run to their end.
 #include <cstdio>
 #include <string>
 
@@ -37,12 +37,15 @@ static std::string run(Kernel kernel, Shape shape, int seed) {
                        &shape.apart};
   CHECK_CUDA(cudaLaunchKernel(reinterpret_cast<void *>(kernel), shape.blocks, shape.threads,
                               arguments, 0, nullptr));
-  cudaDeviceSynchronize();
+  const cudaError_t status = cudaDeviceSynchronize();
+  if (!sim::is_running()) return status == cudaSuccess ? "" : cudaGetErrorString(status);
   return sim::take_fault().value_or(sim::suspicion());
 }
 
 static bool passes(const Litmus &test, const Shape &shape, int seed) {
-  const std::string right = run(test.right, shape, seed), wrong = run(test.wrong, shape, seed);
+  const std::string right = run(test.right, shape, seed);
+  if (right.empty() && !sim::is_running()) return true;
+  const std::string wrong = run(test.wrong, shape, seed);
   if (right.empty() && wrong.starts_with("a race") && wrong.find(test.words) != std::string::npos)
     return true;
   std::printf("%s, in %s, with seed %d\nThe right form: %s\nThe wrong form: %s\n\n", test.name,
@@ -51,8 +54,9 @@ static bool passes(const Litmus &test, const Shape &shape, int seed) {
 }
 
 int main(int argc, char **argv) try {
-  const int seeds = argc == 2 ? std::stoi(argv[1]) : 20;
-  sim::start({});
+  const bool on_gpu = argc == 2 && argv[1] == std::string("--gpu");
+  const int seeds = argc == 2 && !on_gpu ? std::stoi(argv[1]) : 20;
+  if (!on_gpu) sim::start({});
   int pairs = 0, failures = 0;
   for (const Litmus &test : litmus_tests()) {
     for (const Shape &shape : shapes) {

@@ -62,6 +62,7 @@ class Folders(GraderTest):
             "statement.md: save it as UTF-8": {**scan, "statement.md": b"caf\xe9"},
             r"rungs.ini needs the sections \[direct\], \[opt\]": without(blur, "ladder/rungs.ini"),
             r"rungs.ini: \[opt\] needs idea": edited(blur, ("hint = Each", "tip = Each")),
+            "rungs.ini: it has no sections": {**blur, "ladder/rungs.ini": ""},
             "name a rung as in": {**blur, "ladder/naive.cu": blur["opt_blur.cu"]},
             "includes a solution": edited(
                 scan, ("using namespace", '#include "opt_scan.cu"\nusing')
@@ -73,13 +74,22 @@ class Folders(GraderTest):
         for name in ("mode", "run", "my lab"):
             self.assertRaisesRegex(BadUsage, "rename", find_lab, str(self.write(name, scan)))
 
-    def test_files_saved_on_windows_give_the_same_lab(self):
+    def test_files_saved_on_other_systems_give_the_same_lab(self):
         clean = example("blur")
         saved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in clean.items()}
+        for name in ("opt_blur.h", "ladder/rungs.ini"):
+            saved[name] = clean[name].replace("\n", "\r")
         saved["statement.md"] = saved["statement.md"][1:].encode("utf-16")
         folders = [str(self.write(f"{n}/blur", files)) for n, files in enumerate([clean, saved])]
         self.assertEqual(*map(handout, folders))
         self.assertEqual(*(files_for_make(find_lab(each)).keys() for each in folders))
+
+    def test_comments_do_not_decide_whether_there_is_a_workspace(self):
+        remark = ("const uint32_t *values,", "const uint32_t *values /* (size) */,")
+        old = ("#pragma once", "#pragma once\n// It was opt_blur(void *workspace).")
+        for name, edit, words in [("scan", remark, "_bytes);"), ("blur", old, "no_workspace);")]:
+            lab = find_lab(str(self.write(name, edited(example(name), edit))))
+            self.assertIn(words, files_for_make(lab)["harness/lab.h"])
 
     def test_a_handout_has_no_solution_and_no_path(self):
         files = example("blur") | {"secret.cuh": "__global__ void secret();", "notes.txt": "secret"}

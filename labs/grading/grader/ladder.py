@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import BadUsage
-from .text import read_text
+from .text import read_text, with_unix_lines
 
 COUNTS = ["instructions", "global_requests", "sectors", "shared_requests", "wavefronts"]
 COUNTS += ["bank_conflicts", "global_atomics", "shared_atomics", "colliding_atomics", "barriers"]
@@ -41,9 +41,11 @@ def read_ladder(path: Path) -> list[Rung]:
     """From a lab's ladder/rungs.ini, lowest first."""
     rungs = configparser.ConfigParser(interpolation=None)
     try:
-        rungs.read_string(read_text(path), str(path))
+        rungs.read_string(with_unix_lines(read_text(path)), str(path))
     except (configparser.Error, UnicodeError) as error:
         raise BadUsage(f"{path}: {error}") from error
+    if not rungs.sections():
+        raise BadUsage(f"{path}: it has no sections, and needs at least [opt]")
     for name in rungs.sections():
         if {*rungs[name]} - {"sign"} != {"idea", "hint", "gain"}:
             raise BadUsage(f"{path}: [{name}] needs idea, hint and gain, and may have only a sign")

@@ -22,6 +22,10 @@ def read_text(path: Path, errors: str = "strict") -> str:
     return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors)
 
 
+def with_unix_lines(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text)
+
+
 def read_table(path: Path) -> tuple[str, list[list[str]]]:
     """The delimiter, and the rows that are not blank."""
     try:

@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from grader.errors import BadUsage
 from grader.labs import ROOT, Lab, find_lab
-from grader.text import read_text
+from grader.text import read_text, with_unix_lines
 
 TEMPLATES = ROOT / "labs/grading/exercise"
 CODE = (".h", ".hpp", ".cuh", ".cpp", ".cu")
@@ -35,20 +35,24 @@ def own_files(lab: Lab) -> dict[str, str]:
             text = read_text(path)
         except UnicodeError as error:
             raise BadUsage(f"{path}: save it as UTF-8; {error}") from error
-        files[str(path.relative_to(lab.folder))] = text.replace("\r\n", "\n")
+        files[str(path.relative_to(lab.folder))] = with_unix_lines(text)
     return files
 
 
+def without_comments(text: str) -> str:
+    tokens = r"""("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)\*/"""
+    return re.sub(tokens, lambda found: found[1] or " ", text)
+
+
 def has_function(text: str, name: str) -> bool:
-    code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", text)
-    return re.search(rf"\b{name}\s*\(", code) is not None
+    return re.search(rf"\b{name}\s*\(", without_comments(text)) is not None
 
 
 def require_functions(lab: Lab, files: dict[str, str]) -> list[str]:
     """Returns the functions that a solution defines."""
     opt, ref = f"opt_{lab.suffix}", f"ref_{lab.suffix}"
     defined = [opt]
-    if re.search(rf"\b{opt}\s*\([^)]*\bvoid\s*\*", files[f"{opt}.h"]):
+    if re.search(rf"\b{opt}\s*\([^)]*\bvoid\s*\*", without_comments(files[f"{opt}.h"])):
         defined.append(f"{opt}_workspace_bytes")
     needs = {f"{ref}.h": [ref], f"{ref}.cpp": [ref], "cases.cpp": ["this_exercise"]}
     solutions = [name for name in files if name.endswith(".cu")]

@@ -64,6 +64,10 @@ class Folders(GraderTest):
             r"rungs.ini: \[opt\] needs idea": edited(blur, ("hint = Each", "tip = Each")),
             "rungs.ini: it has no sections": {**blur, "ladder/rungs.ini": ""},
             "name a rung as in": {**blur, "ladder/naive.cu": blur["opt_blur.cu"]},
+            "util.h: rename it": {**scan, "util.h": ""},
+            "cases.cpp: it includes more/sizes.h, which is no part": edited(
+                scan | {"more/sizes.h": ""}, ("using namespace", '#include "more/sizes.h"\nusing')
+            ),
             "includes a solution": edited(
                 scan, ("using namespace", '#include "opt_scan.cu"\nusing')
             ),
@@ -71,8 +75,9 @@ class Folders(GraderTest):
         for number, (words, files) in enumerate(mistakes.items()):
             with self.subTest(words), self.assertRaisesRegex(BadUsage, words):
                 handout(str(self.write(f"lab{number}", files)))
-        for name in ("mode", "run", "my lab"):
+        for name in ("mode", "run", "common", "my lab"):
             self.assertRaisesRegex(BadUsage, "rename", find_lab, str(self.write(name, scan)))
+        self.assertRaisesRegex(BadUsage, "give only its name", find_lab, str(ROOT / "labs/mode"))
 
     def test_files_saved_on_other_systems_give_the_same_lab(self):
         clean = example("blur")

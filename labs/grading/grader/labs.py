@@ -11,8 +11,9 @@ from .errors import BadUsage
 from .ladder import Rung, read_ladder
 
 ROOT = Path(__file__).resolve().parents[3]
-# A handout's program is named after the folder, and must not be taken for one of these.
+# An exercise's name becomes a target of make, and a folder in labs/. A handout has these already.
 TAKEN = "all bench build check clean labs run sanitize sim submission toolkit"
+TAKEN += " common grading simulator"
 ONLY_RUNG = Rung("opt", "The instructor's solution", "", "full marks for speed")
 
 
@@ -49,6 +50,8 @@ class Lab:
 
 def own_lab(folder: Path) -> Lab:
     name = folder.name
+    if name in lab_names() and folder == ROOT / "labs" / name:
+        raise BadUsage(f"{folder} is one of our labs, so give only its name: {name}")
     if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII) or name in [*lab_names(), *TAKEN.split()]:
         raise BadUsage(
             f"{folder}: rename this folder. Its name becomes a program's, so it may have only "

@@ -24,6 +24,32 @@ TEMPLATES = ROOT / "labs/grading/exercise"
 CODE = (".h", ".hpp", ".cuh", ".cpp", ".cu")
 
 
+def without_comments(text: str) -> str:
+    tokens = r"""("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)\*/"""
+    return re.sub(tokens, lambda found: found[1] or " ", text)
+
+
+def includes_in(text: str) -> list[str]:
+    """The names that are included in quotes."""
+    return re.findall(r'^\s*#\s*include\s*"(.+?)"', without_comments(text), re.MULTILINE)
+
+
+def check_headers(lab: Lab, files: dict[str, str]) -> None:
+    """The files are built from a copy, and handed out beside ours."""
+    if "util.h" in files:
+        raise BadUsage(f"{lab.folder / 'util.h'}: rename it, since a handout has its own util.h")
+    copied = {(lab.folder / name).resolve() for name in files}
+    code = {lab.folder / name: text for name, text in files.items() if name.endswith(CODE)}
+    for file, text in code.items():
+        for name in includes_in(text):
+            found = [path for path in (file.parent / name, lab.folder / name) if path.is_file()]
+            if found and found[0].resolve() not in copied:
+                raise BadUsage(
+                    f"{file}: it includes {name}, which is no part of the exercise. A header must "
+                    f"be in {lab.folder} itself, and end in .h, .hpp or .cuh"
+                )
+
+
 def own_files(lab: Lab) -> dict[str, str]:
     """The text of each of the instructor's files, by its name in the folder."""
     patterns = ["statement.md", "cases.cpp", f"ref_{lab.suffix}.cpp", "starter.cu", lab.solution]
@@ -36,12 +62,8 @@ def own_files(lab: Lab) -> dict[str, str]:
         except UnicodeError as error:
             raise BadUsage(f"{path}: save it as UTF-8; {error}") from error
         files[str(path.relative_to(lab.folder))] = with_unix_lines(text)
+    check_headers(lab, files)
     return files
-
-
-def without_comments(text: str) -> str:
-    tokens = r"""("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)\*/"""
-    return re.sub(tokens, lambda found: found[1] or " ", text)
 
 
 def has_function(text: str, name: str) -> bool:

@@ -19,7 +19,7 @@ sys.path.insert(0, str(HERE.parent))
 from grader.errors import BadUsage  # noqa: E402
 from grader.labs import Lab, find_lab  # noqa: E402
 
-from handout.own_exercise import added_files, own_files  # noqa: E402
+from handout.own_exercise import added_files, includes_in, own_files  # noqa: E402
 
 SOLUTIONS = re.compile(r"/(ladder|counting)/|/library/(?!sample_places)|/(cub_|opt_.*\.cu)")
 FAILURE = "opt on CASE: OUTPUT[3] is 0, but should be 7; to reproduce: ./{} check 0 ..."
@@ -43,7 +43,7 @@ class LabFiles:
         return self.own[file] if file in self.own else file.read_text()
 
     def included(self, file: Path) -> Iterator[Path]:
-        for name in re.findall(r'^\s*#\s*include\s*"(.+?)"', self.read(file), re.MULTILINE):
+        for name in includes_in(self.read(file)):
             places = (file.parent, self.home, ROOT, ROOT / "labs")
             paths = (Path(os.path.normpath(folder / name)) for folder in places)
             if found := next(filter(self.exists, paths), None):

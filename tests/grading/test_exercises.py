@@ -153,6 +153,7 @@ class Built(GraderTest):
         wrong = {
             "starter": ("total was never written", {"opt_scan.cu": files["starter.cu"]}),
             "inclusive": ("but should be 0", edited(right, ("sum - value", "sum"))),
+            "early": ("before its start", edited(right, ("*total =", "total[-1] = *total ="))),
         }
         submissions = {"right": right} | {name: its for name, (_, its) in wrong.items()}
         paths = [self.write(name, its) for name, its in submissions.items()]

@@ -5,7 +5,7 @@
 namespace cudalabs::own {
 namespace {
 
-constexpr size_t gap_bytes = 4096;
+constexpr size_t guard_bytes = 4096;  // Of poison, on each side of an output that has a neighbour.
 
 std::string text_of(const Parameter &parameter) {
   const auto [kind, bytes] = parameter.type;
@@ -61,15 +61,20 @@ size_t size_for(const Argument &number, NumberType type, size_t position) {
   return number.value < 0 ? static_cast<int64_t>(number.value) : static_cast<size_t>(number.value);
 }
 
+bool is_untouched(Bytes guard) {
+  return std::ranges::count(guard, std::byte{poison}) == std::ssize(guard);
+}
+
 Fault find_fault(const Arguments &arguments, const Operands &operands, Bytes actual, Bytes gold,
                  Tolerance tolerance) {
   size_t outputs = 0;
   for (const Argument &output : arguments) {
     if (output.role != Parameter::output) continue;
     const size_t start = operands.output_offsets[outputs++], bytes = bytes_of(output);
-    const Bytes gap =
-        actual.subspan(start + bytes, std::min(gap_bytes, actual.size() - start - bytes));
-    if (std::ranges::count(gap, std::byte{poison}) != std::ssize(gap))
+    const Bytes before = actual.first(start), after = actual.subspan(start + bytes);
+    if (!is_untouched(before.last(std::min(guard_bytes, before.size()))))
+      return output.name + " was written out of bounds, before its start";
+    if (!is_untouched(after.first(std::min(guard_bytes, after.size()))))
       return output.name + " was written out of bounds, past its end";
     if (Fault fault = find_wrong_element(output, actual.subspan(start, bytes),
                                          gold.subspan(start, bytes), tolerance))
@@ -115,7 +120,8 @@ Operands operands_of(const Arguments &arguments, const Functions &functions) {
     if (argument.role == Parameter::number)
       operands.sizes[numbers++] = size_for(argument, functions.of_reference[i].type, i);
     if (argument.role != Parameter::output) continue;
-    const size_t start = outputs == 0 ? 0 : (operands.output_bytes + gap_bytes + 255) / 256 * 256;
+    const size_t start =
+        outputs == 0 ? 0 : (operands.output_bytes + 2 * guard_bytes + 255) / 256 * 256;
     operands.output_offsets[outputs++] = start;
     operands.output_bytes = start + bytes_of(argument);
   }
@@ -124,7 +130,7 @@ Operands operands_of(const Arguments &arguments, const Functions &functions) {
 
 // A reference that overruns its last output is caught too.
 std::vector<std::byte> room_for_outputs(const Operands &operands) {
-  return std::vector(operands.output_bytes + gap_bytes, std::byte{poison});
+  return std::vector(operands.output_bytes + guard_bytes, std::byte{poison});
 }
 
 Call call_on_host(const Operands &operands, std::vector<std::byte> &outputs) {

@@ -41,7 +41,7 @@ Call call_on_host(const Operands &operands, std::vector<std::byte> &outputs);
 Problem problem_of(const Inputs &inputs, const Arguments &arguments, std::vector<std::byte> gold,
                    const std::optional<Tolerance> &tolerance, const Functions &functions);
 
-// In outputs.cpp. All outputs lie in one buffer, with a gap of poison after each but the last.
+// In outputs.cpp. All outputs lie in one buffer, with guards of poison between them.
 size_t bytes_of(const Argument &output);
 Fault find_wrong_element(const Argument &output, Bytes actual, Bytes gold, Tolerance tolerance);
 

@@ -41,6 +41,29 @@ int main(int count, char **words) {
 }
 """
 
+# It takes a letter, so that one build serves for several cases.
+SEVERAL = """
+__global__ void nested(int n) { if (n) nested<<<1, 1>>>(0); }
+__global__ void rotate(cudaSurfaceObject_t row) {
+  surf1Dwrite(surf1Dread<int>(row, (threadIdx.x + 1) % 32 * 4) + 1, row, threadIdx.x * 4);
+}
+int main(int, char **words) {
+  const char letter = words[1][0];
+  if (letter == 'n') nested<<<1, 1>>>(1);
+  if (letter == 's') {
+    const int zeros[32] = {};
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+    cudaResourceDesc resource{cudaResourceTypeArray};
+    cudaArray_t &array = resource.res.array.array;
+    cudaMallocArray(&array, &format, 32, 0, cudaArraySurfaceLoadStore);
+    cudaMemcpy2DToArray(array, 0, 0, zeros, 128, 128, 1, cudaMemcpyHostToDevice);
+    cudaSurfaceObject_t row;
+    cudaCreateSurfaceObject(&row, &resource);
+    rotate<<<1, 32>>>(row);
+  }
+}
+"""
+
 
 def call(*command, **settings):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **settings)
@@ -174,13 +197,16 @@ class Projects(ProgramTest):
         self.succeeds("g++", "a.o", "b.o", "linked.o", "-ldl")
         self.assertEqual(self.succeeds("./a.out"), "ab41")
 
-    def test_dynamic_parallelism_is_named(self):
-        source = (
-            "__global__ void k(int n) { if (n) k<<<1, 1>>>(0); } int main() { k<<<1, 1>>>(1); }"
-        )
-        done = call(SIM, self.write(source, "nested.cu"), "-rdc=true")
-        self.assertEqual(done.returncode, 3, done.stderr)
-        self.assertIn("does not support dynamic parallelism", done.stderr)
+    def test_rarer_programs_get_their_verdicts(self):
+        self.succeeds(NVCC, self.write(SEVERAL, "several.cu").name, "-rdc=true")
+        for letter, code, words in [
+            ("n", 3, "does not support dynamic parallelism"),
+            ("s", 1, "a race on byte"),
+        ]:
+            with self.subTest(letter):
+                done = call(SIM, "a.out", letter, cwd=self.here)
+                self.assertEqual(done.returncode, code, done.stderr)
+                self.assertIn(words, done.stderr)
 
     def test_a_program_that_needs_the_driver_is_named(self):
         self.write("int cuInit(int flags) { return flags; }", "driver.c")

@@ -109,6 +109,8 @@ std::optional<std::set<const Region *>> writable_regions(const Launch &launch) {
   while (std::exchange(has_grown, false)) {
     for (size_t pc = program.code.size(); pc-- > 0;) {
       const Instruction &op = program.code[pc];
+      if (writes_memory(op) && op.has_coordinates)
+        return std::nullopt;  // A surface has no pointer.
       if (writes_memory(op) && op.space != Space::shared)
         op.in[0].is_constant ? add_address(op.offset) : add_source(op.in[0]);
       if (std::ranges::none_of(op.out, is_known)) continue;

@@ -47,9 +47,12 @@ __global__ void nested(int n) { if (n) nested<<<1, 1>>>(0); }
 __global__ void rotate(cudaSurfaceObject_t row) {
   surf1Dwrite(surf1Dread<int>(row, (threadIdx.x + 1) % 32 * 4) + 1, row, threadIdx.x * 4);
 }
+__global__ void set(volatile int *flag) { *flag = 1; }
 int main(int, char **words) {
+  int *flag;
   const char letter = words[1][0];
   if (letter == 'n') nested<<<1, 1>>>(1);
+  if (letter == 'f') cudaMallocManaged(&flag, 4), cudaFree(flag), set<<<1, 1>>>(flag);
   if (letter == 's') {
     const int zeros[32] = {};
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
@@ -202,6 +205,7 @@ class Projects(ProgramTest):
         for letter, code, words in [
             ("n", 3, "does not support dynamic parallelism"),
             ("s", 1, "a race on byte"),
+            ("f", 1, "a use of freed memory"),
         ]:
             with self.subTest(letter):
                 done = call(SIM, "a.out", letter, cwd=self.here)

@@ -20,6 +20,8 @@ void explain_address(const Warp &warp, unsigned lane, uint64_t address, const Ac
         .fail(advice);
   };
   const Region *region = access.region;
+  if (region == nullptr && !is_mapped_on_host(address))
+    region = warp.gpu.memory.find_freed_on_host(address);
   if (region == nullptr) {
     if (is_mapped_on_host(address)) {
       fail("a host pointer", "the host's memory",

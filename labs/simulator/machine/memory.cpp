@@ -96,11 +96,11 @@ Region *DeviceMemory::keep_on_host(std::unique_ptr<Region> region) {
 }
 
 void DeviceMemory::free(Region &region) {
+  region.release();
   if (region.is_on_host()) {
-    on_host_.erase(uint64_t{region.address});
+    freed_on_host_[region.address] = std::move(on_host_.extract(region.address).mapped());
   } else {
     used_bytes_ -= region.bytes();
-    region.release();
   }
 }
 
@@ -113,11 +113,18 @@ std::vector<Region *> DeviceMemory::regions() {
   return all;
 }
 
-Region *DeviceMemory::find_on_host(uint64_t address) {
-  const auto after = on_host_.upper_bound(address);
-  if (after == on_host_.begin()) return nullptr;
+static Region *find_in(const std::map<uint64_t, std::unique_ptr<Region>> &regions,
+                       uint64_t address) {
+  const auto after = regions.upper_bound(address);
+  if (after == regions.begin()) return nullptr;
   Region &region = *std::prev(after)->second;
   return address - region.address <= region.bytes() ? &region : nullptr;
+}
+
+Region *DeviceMemory::find_on_host(uint64_t address) { return find_in(on_host_, address); }
+
+const Region *DeviceMemory::find_freed_on_host(uint64_t address) const {
+  return find_in(freed_on_host_, address);
 }
 
 }  // namespace cudalabs::sim

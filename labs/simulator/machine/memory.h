@@ -91,6 +91,9 @@ class DeviceMemory {
     const uint64_t zone = offset_in_window(address) >> device_zone_shift;
     return zone < on_device_.size() ? on_device_[zone].get() : nullptr;
   }
+  // The pinned or managed memory that was last freed there. The host may be using the address
+  // again.
+  const Region *find_freed_on_host(uint64_t address) const;
   // Those that have not been freed.
   std::vector<Region *> regions();
   bool has_any_on_host() const { return !on_host_.empty(); }
@@ -100,7 +103,7 @@ class DeviceMemory {
   Region *keep_on_host(std::unique_ptr<Region> region);
 
   std::vector<std::unique_ptr<Region>> on_device_;  // By zone.
-  std::map<uint64_t, std::unique_ptr<Region>> on_host_;
+  std::map<uint64_t, std::unique_ptr<Region>> on_host_, freed_on_host_;
   size_t used_bytes_ = 0;
 };
 

@@ -53,6 +53,10 @@ int main(int, char **words) {
   const char letter = words[1][0];
   if (letter == 'n') nested<<<1, 1>>>(1);
   if (letter == 'f') cudaMallocManaged(&flag, 4), cudaFree(flag), set<<<1, 1>>>(flag);
+  if (letter == 'p') {
+    cudaMallocHost(&flag, 4), *flag = 0, set<<<1, 1>>>(flag);
+    while (!*(volatile int *)flag && cudaGetLastError() == cudaSuccess) {}
+  }
   if (letter == 's') {
     const int zeros[32] = {};
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
@@ -206,6 +210,7 @@ class Projects(ProgramTest):
             ("n", 3, "does not support dynamic parallelism"),
             ("s", 1, "a race on byte"),
             ("f", 1, "a use of freed memory"),
+            ("p", 0, ""),
         ]:
             with self.subTest(letter):
                 done = call(SIM, "a.out", letter, cwd=self.here)

@@ -1,8 +1,7 @@
 // Streams are lazy, but a host may wait without saying so: it may poll a flag in pinned memory, or
-// wait for a callback. So a thread runs the work that the host has left alone for a while.
+// wait for a callback. So a thread runs the work once the host has queued no more for a while.
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 
 #include "simulator/command/command.h"
@@ -10,7 +9,6 @@
 namespace cudalabs::sim {
 namespace {
 
-std::atomic<uint64_t> calls_served = 0;
 thread_local bool is_in_background = false;
 
 // A kernel that polls the host's memory does not hang, as long as the host is free to answer.
@@ -32,12 +30,15 @@ struct PatienceWithHost : Observer {
 
   // The first wait is long, since the host's races with the work are seen only until it has run. A
   // host that needs this again and again is served sooner.
+  Streams &streams = runtime().streams;
+  std::unique_lock lock(runtime().mutex);
   for (unsigned microseconds = 250'000;;) {
-    const uint64_t calls_before = calls_served;
+    const uint64_t queued_before = streams.tasks_queued();
+    lock.unlock();
     usleep(microseconds);
-    const std::lock_guard lock(runtime().mutex);
-    if (calls_served != calls_before || !runtime().streams.has_work()) continue;
-    runtime().run_for_poll([] { runtime().streams.finish_all(); });
+    lock.lock();
+    if (streams.tasks_queued() != queued_before || !streams.has_work()) continue;
+    runtime().run_for_poll([&] { streams.finish_all(); });
     microseconds = std::max(microseconds / 2, 500U);
   }
 }
@@ -47,7 +48,8 @@ struct PatienceWithHost : Observer {
 std::unique_ptr<Observer> make_patience_with_host() { return std::make_unique<PatienceWithHost>(); }
 
 void expect_host_to_poll() {
-  if (calls_served++ == 0) std::thread(run_neglected_work).detach();
+  static bool has_started = false;
+  if (!std::exchange(has_started, true)) std::thread(run_neglected_work).detach();
 }
 
 }  // namespace cudalabs::sim

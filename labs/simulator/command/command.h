@@ -17,7 +17,7 @@ void start_for_program();
 [[noreturn]] void end_program(const std::exception_ptr &cause);
 
 HostWatcher *make_host_watcher();
-// Runs queued work on a thread of its own once the host has left it alone for a while.
+// Runs queued work on a thread of its own once the host has queued no more for a while.
 void expect_host_to_poll();
 std::unique_ptr<Observer> make_patience_with_host();
 // The system cannot use memory that is being watched, so calls such as fread have a stand-in here.

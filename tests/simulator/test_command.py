@@ -128,7 +128,9 @@ class Programs(unittest.TestCase):
         done = simulate("keeps_going", "--keep-going")
         self.assert_shows(done, 1, "2 faults in all", *lines_marked("keeps_going"))
         self.assertEqual((done.stdout, done.stderr.count("out of bounds")), ("1\n", 2))
-        self.assertEqual(simulate("keeps_going").stderr.count("out of bounds"), 1)
+        turned_off = os.environ | {"CUDALABS_SIM_KEEP_GOING": "0"}
+        for done in (simulate("keeps_going"), call(BIN / "alone", "keeps_going", env=turned_off)):
+            self.assertEqual(done.stderr.count("out of bounds"), 1)
 
     def test_work_is_run_at_exit_and_the_code_is_the_programs(self):
         done = call(BIN / "alone", "leaves_work_and_exits")
@@ -152,6 +154,7 @@ class Programs(unittest.TestCase):
         for arguments, cause in [
             ([], "give it a source file"),
             (["absent.cu"], "no file absent.cu"),
+            ([ALONE / "calls.cu", "1000"], "own arguments come after --"),
             (["--seed"], "--seed needs a value"),
             (["--seed", "x", BIN / "alone"], 'must be an integer, not "x"'),
             (["--sim-arch=90", BIN / "alone"], "must be 75 or 80"),

@@ -72,6 +72,8 @@ while [ $# -gt 0 ] && [ -z "$program" ]; do
         [ -f "$option" ] || type -P "$option" > /dev/null || fail "there is no file $option"
         [ -f "$option" ] || option=$(type -P "$option")
         is_program "$option" && program=$option && continue
+      elif ! [ -e "$option" ] && [[ ${for_nvcc[-1]} != -* ]]; then
+        fail "there is no file $option; the program's own arguments come after --"
       fi
       [ -z "$source" ] && [ -f "$option" ] && source=$option
       for_nvcc+=("$option")

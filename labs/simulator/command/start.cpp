@@ -22,6 +22,11 @@ void say(const std::string &text) {
 // cudalabs-sim sets CUDALABS_SIM_SEED for --seed, and so on.
 const char *option(const char *name) { return std::getenv(concat("CUDALABS_SIM_", name).c_str()); }
 
+bool is_on(const char *name) {
+  const std::string_view value = option(name) != nullptr ? option(name) : "";
+  return !value.empty() && value != "0";
+}
+
 [[noreturn]] void refuse_option(const std::string &why) {
   say(why);
   _exit(bad_usage_code);
@@ -53,7 +58,7 @@ void report_fault(const ProgramFault &fault) {
 void start_views() try {
   if (option("TRACE") != nullptr) start_trace(option("TRACE"));
   if (option("REPORT") != nullptr) open_page(option("REPORT"));
-  if (option("REPORT") != nullptr || option("COUNTS") != nullptr) start_counting();
+  if (option("REPORT") != nullptr || is_on("COUNTS")) start_counting();
 } catch (const std::invalid_argument &error) {
   refuse_option(error.what());
 }
@@ -62,7 +67,7 @@ void finish_views() try {
   clear_progress_line();
   std::fflush(nullptr);
   end_trace();
-  if (option("COUNTS") != nullptr) std::fputs(counts_table().c_str(), stderr);
+  if (is_on("COUNTS")) std::fputs(counts_table().c_str(), stderr);
   if (option("REPORT") == nullptr) return;
   add_to_page("", faults_so_far());
   close_page(program_invocation_short_name);
@@ -127,7 +132,7 @@ void start_for_program() {
   runtime().stands_alone = true;
   runtime().host_watcher = make_host_watcher();
   runtime().gpu.attach(make_patience_with_host());
-  if (option("KEEP_GOING") != nullptr) runtime().gpu.on_fault = report_fault;
+  if (is_on("KEEP_GOING")) runtime().gpu.on_fault = report_fault;
   start_views();
   std::atexit(at_exit);
 }

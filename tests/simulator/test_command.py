@@ -119,6 +119,13 @@ class Programs(unittest.TestCase):
         for name in ("refusals", "refused_captures"):
             self.assert_shows(simulate(name), 0, "warning: CUDA refuses", *lines_marked(name))
 
+    def test_each_error_has_cudas_description(self):
+        def errors_in(pattern):
+            texts = (path.read_text() for path in (ROOT / "labs/simulator").glob(pattern))
+            return set(re.findall(r"\bcudaError[A-Z]\w+", "".join(texts)))
+
+        self.assertLessEqual(errors_in("runtime/*"), errors_in("command/error_text.cpp"))
+
     def test_what_is_lacking_is_named(self):
         for name, function in [("unsupported", "cudaIpc"), ("unsupported_blas", "cublasSasum")]:
             if name in WORDS:

@@ -156,6 +156,12 @@ cudaError_t api::cudaDeviceGetStreamPriorityRange(int *lowest, int *highest) {
   return cudaSuccess;
 }
 
+#if CUDART_VERSION < 13000
+// Older textbooks use these names.
+cudaError_t api::cudaThreadSynchronize() { return api::cudaDeviceSynchronize(); }
+cudaError_t api::cudaThreadExit() { return api::cudaDeviceReset(); }
+#endif
+
 cudaError_t api::cudaPeekAtLastError() {
   return runtime().status() != cudaSuccess ? runtime().status() : Runtime::last_error;
 }

@@ -25,8 +25,8 @@ struct Ways {
 struct WarpRounds : Note {
   std::vector<Ways> previous, current;  // By instruction.
   uint64_t length = 32, left = length;
-  uint64_t start = 0,
-           quiet_start = 0;  // The steps at which this round and the last quiet one began.
+  // The steps at which this round and the last quiet one began.
+  uint64_t start = 0, quiet_start = 0;
   uint64_t last_step = 0;
   bool has_news = false;
 };

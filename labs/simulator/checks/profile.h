@@ -39,7 +39,7 @@ struct Example {
   unsigned bytes_in_ptx = 0;  // Fewer than the request's, if the assembler merges several accesses.
   uint64_t block = 0;
   unsigned warp = 0;
-  Dimensions grid_size{}, block_size{};
+  Dimensions grid_size{};
   uint64_t region_address = 0;
   std::string region_title;
   std::optional<SourceLine> allocated_at;

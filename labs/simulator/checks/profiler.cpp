@@ -187,7 +187,6 @@ class Profiler : public Observer {
                      .block = warp.block.number,
                      .warp = warp.number,
                      .grid_size = warp.launch.config.grid,
-                     .block_size = warp.launch.config.block,
                      .region_address = region.address,
                      .region_title = region.title(),
                      .allocated_at = region.allocated_at.line()};

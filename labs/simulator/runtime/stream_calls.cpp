@@ -9,8 +9,8 @@ namespace {
 struct Event {
   bool has_timing;
   Mark mark;
-  std::shared_ptr<std::optional<uint64_t>>
-      steps;  // When it was reached. Null until it is recorded.
+  // When it was reached. Null until it is recorded.
+  std::shared_ptr<std::optional<uint64_t>> steps;
 };
 
 Handles<Event, cudaEvent_t> &events = *new Handles<Event, cudaEvent_t>("event");

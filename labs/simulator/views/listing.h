@@ -24,8 +24,8 @@ struct ReadingOrder {
 struct Listing {
   std::string kernel;
   Metrics total;
-  std::map<SourceLine, ListedLine, ReadingOrder>
-      lines;  // None for a kernel of a library, such as Thrust.
+  // None for a kernel of a library, such as Thrust.
+  std::map<SourceLine, ListedLine, ReadingOrder> lines;
 };
 
 // The kernels that ran the most instructions, up to `most`, in the order of their first launches.

@@ -58,10 +58,9 @@ std::string cannot_write(const std::string &path) {
 }
 
 // Adds a heading to the page, and returns a link to it.
-std::string add_heading(const std::string &level, const std::string &html,
-                        const std::string &remark = "") {
+std::string add_heading(const std::string &level, const std::string &html) {
   const std::string anchor = concat("part", ++page().anchors);
-  page().sections += element(level, html + remark, "id='" + anchor + "'") + "\n";
+  page().sections += element(level, html, "id='" + anchor + "'") + "\n";
   return element("a", html, "href='#" + anchor + "'");
 }
 

@@ -261,8 +261,8 @@ class Tracer : public Observer {
   std::map<SourceLine, TracedLine> lines_;  // The lines below point to these.
   std::vector<TracedLine *> lines_by_site_;
   std::set<TracedLine *> lines_of_round_;  // Those that ran since the last jump back.
-  TracedLine *line_ = nullptr,
-             *last_line_ = nullptr;  // The running one, and the last printed.
+  TracedLine *line_ = nullptr;             // The running one.
+  TracedLine *last_line_ = nullptr;        // The last that was printed.
   uint32_t last_pc_ = 0;
 
   std::string attempt_;  // The running load or store, until it has succeeded.

@@ -41,6 +41,36 @@ int main(int count, char **words) {
 }
 """
 
+# It takes a letter, so that one build serves for several cases.
+SEVERAL = """
+__global__ void nested(int n) { if (n) nested<<<1, 1>>>(0); }
+__global__ void rotate(cudaSurfaceObject_t row) {
+  surf1Dwrite(surf1Dread<int>(row, (threadIdx.x + 1) % 32 * 4) + 1, row, threadIdx.x * 4);
+}
+__global__ void set(volatile int *flag) { *flag = 1; }
+int main(int, char **words) {
+  int *flag;
+  const char letter = words[1][0];
+  if (letter == 'n') nested<<<1, 1>>>(1);
+  if (letter == 'f') cudaMallocManaged(&flag, 4), cudaFree(flag), set<<<1, 1>>>(flag);
+  if (letter == 'p') {
+    cudaMallocHost(&flag, 4), *flag = 0, set<<<1, 1>>>(flag);
+    while (!*(volatile int *)flag && cudaGetLastError() == cudaSuccess) {}
+  }
+  if (letter == 's') {
+    const int zeros[32] = {};
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+    cudaResourceDesc resource{cudaResourceTypeArray};
+    cudaArray_t &array = resource.res.array.array;
+    cudaMallocArray(&array, &format, 32, 0, cudaArraySurfaceLoadStore);
+    cudaMemcpy2DToArray(array, 0, 0, zeros, 128, 128, 1, cudaMemcpyHostToDevice);
+    cudaSurfaceObject_t row;
+    cudaCreateSurfaceObject(&row, &resource);
+    rotate<<<1, 32>>>(row);
+  }
+}
+"""
+
 
 def call(*command, **settings):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **settings)
@@ -89,6 +119,13 @@ class Programs(unittest.TestCase):
         for name in ("refusals", "refused_captures"):
             self.assert_shows(simulate(name), 0, "warning: CUDA refuses", *lines_marked(name))
 
+    def test_each_error_has_cudas_description(self):
+        def errors_in(pattern):
+            texts = (path.read_text() for path in (ROOT / "labs/simulator").glob(pattern))
+            return set(re.findall(r"\bcudaError[A-Z]\w+", "".join(texts)))
+
+        self.assertLessEqual(errors_in("runtime/*"), errors_in("command/error_text.cpp"))
+
     def test_what_is_lacking_is_named(self):
         for name, function in [("unsupported", "cudaIpc"), ("unsupported_blas", "cublasSasum")]:
             if name in WORDS:
@@ -98,7 +135,9 @@ class Programs(unittest.TestCase):
         done = simulate("keeps_going", "--keep-going")
         self.assert_shows(done, 1, "2 faults in all", *lines_marked("keeps_going"))
         self.assertEqual((done.stdout, done.stderr.count("out of bounds")), ("1\n", 2))
-        self.assertEqual(simulate("keeps_going").stderr.count("out of bounds"), 1)
+        turned_off = os.environ | {"CUDALABS_SIM_KEEP_GOING": "0"}
+        for done in (simulate("keeps_going"), call(BIN / "alone", "keeps_going", env=turned_off)):
+            self.assertEqual(done.stderr.count("out of bounds"), 1)
 
     def test_work_is_run_at_exit_and_the_code_is_the_programs(self):
         done = call(BIN / "alone", "leaves_work_and_exits")
@@ -122,6 +161,7 @@ class Programs(unittest.TestCase):
         for arguments, cause in [
             ([], "give it a source file"),
             (["absent.cu"], "no file absent.cu"),
+            ([ALONE / "calls.cu", "1000"], "own arguments come after --"),
             (["--seed"], "--seed needs a value"),
             (["--seed", "x", BIN / "alone"], 'must be an integer, not "x"'),
             (["--sim-arch=90", BIN / "alone"], "must be 75 or 80"),
@@ -174,13 +214,18 @@ class Projects(ProgramTest):
         self.succeeds("g++", "a.o", "b.o", "linked.o", "-ldl")
         self.assertEqual(self.succeeds("./a.out"), "ab41")
 
-    def test_dynamic_parallelism_is_named(self):
-        source = (
-            "__global__ void k(int n) { if (n) k<<<1, 1>>>(0); } int main() { k<<<1, 1>>>(1); }"
-        )
-        done = call(SIM, self.write(source, "nested.cu"), "-rdc=true")
-        self.assertEqual(done.returncode, 3, done.stderr)
-        self.assertIn("does not support dynamic parallelism", done.stderr)
+    def test_rarer_programs_get_their_verdicts(self):
+        self.succeeds(NVCC, self.write(SEVERAL, "several.cu").name, "-rdc=true")
+        for letter, code, words in [
+            ("n", 3, "does not support dynamic parallelism"),
+            ("s", 1, "a race on byte"),
+            ("f", 1, "a use of freed memory"),
+            ("p", 0, ""),
+        ]:
+            with self.subTest(letter):
+                done = call(SIM, "a.out", letter, cwd=self.here)
+                self.assertEqual(done.returncode, code, done.stderr)
+                self.assertIn(words, done.stderr)
 
     def test_a_program_that_needs_the_driver_is_named(self):
         self.write("int cuInit(int flags) { return flags; }", "driver.c")

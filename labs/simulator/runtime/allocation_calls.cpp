@@ -47,6 +47,12 @@ void refuse_in_graph(cudaStream_t stream) {
   if (runtime().streams.end_of(stream).capture) throw Unsupported("a graph's nodes for memory");
 }
 
+void refuse_if_allocated(void *start) {
+  const Region *region = runtime().region_of(start, 1);
+  if (region != nullptr && region->kind == Region::Kind::pinned)
+    throw Refusal(cudaErrorInvalidValue, "the memory is from cudaMallocHost, which has pinned it");
+}
+
 }  // namespace
 
 cudaError_t api::cudaMalloc(void **pointer, size_t bytes) {
@@ -80,6 +86,7 @@ cudaError_t api::cudaHostRegister(void *start, size_t bytes, unsigned /*flags*/)
       window_of(reinterpret_cast<uintptr_t>(start)) != Window::host)
     throw Refusal(cudaErrorInvalidValue, "it needs some of the host's memory");
   if (bytes > DeviceMemory::capacity) return cudaErrorMemoryAllocation;
+  refuse_if_allocated(start);
   Region *region = runtime().gpu.memory.adopt(start, bytes);
   if (region == nullptr)
     throw Refusal(cudaErrorHostMemoryAlreadyRegistered, "some of the memory is pinned already");
@@ -88,6 +95,7 @@ cudaError_t api::cudaHostRegister(void *start, size_t bytes, unsigned /*flags*/)
 }
 cudaError_t api::cudaHostUnregister(void *start) {
   runtime().streams.finish_all();
+  refuse_if_allocated(start);
   Region *region = runtime().region_of(start, 0);
   if (region == nullptr || region->kind != Region::Kind::registered || region->data() != start)
     throw Refusal(cudaErrorHostMemoryNotRegistered, "cudaHostRegister was not given this pointer");

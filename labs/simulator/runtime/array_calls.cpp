@@ -60,7 +60,8 @@ void *byte_in(cudaArray_const_t array, size_t x, size_t y) {
 
 // With no stream, these two are the calls without Async.
 cudaError_t copy_box(const cudaMemcpy3DParms &copy, std::optional<cudaStream_t> stream) {
-  // In an array, widths and x count texels.
+  // If either side is an array, the width and both x count its texels. CUDA's manual says bytes for
+  // a pointer's x, but that is not what it does.
   const auto unit_of = [](cudaArray_const_t array, const cudaPitchedPtr &memory) {
     if ((array == nullptr) == (memory.ptr == nullptr))
       throw Refusal(cudaErrorInvalidValue, "each side needs either an array or a pointer");
@@ -71,13 +72,14 @@ cudaError_t copy_box(const cudaMemcpy3DParms &copy, std::optional<cudaStream_t> 
   if (copy.dstArray != nullptr && copy.srcArray != nullptr && to_unit != from_unit)
     throw Refusal(cudaErrorInvalidValue, "the texels of the two arrays differ in size");
   cudaExtent extent = copy.extent;
-  extent.width *= std::max(to_unit, from_unit);
-  const auto side = [&](cudaArray_const_t array, cudaPitchedPtr memory, cudaPos at, size_t unit) {
+  const size_t unit = std::max(to_unit, from_unit);
+  extent.width *= unit;
+  const auto side = [&](cudaArray_const_t array, cudaPitchedPtr memory, cudaPos at) {
     at.x *= unit;
     return array != nullptr ? box_in(array, at, extent) : box_in(memory, at, extent);
   };
-  const Box to = side(copy.dstArray, copy.dstPtr, copy.dstPos, to_unit);
-  const Box from = side(copy.srcArray, copy.srcPtr, copy.srcPos, from_unit);
+  const Box to = side(copy.dstArray, copy.dstPtr, copy.dstPos);
+  const Box from = side(copy.srcArray, copy.srcPtr, copy.srcPos);
   // CUDA corrects a kind that would put an array on the host.
   const bool has_array = copy.dstArray != nullptr || copy.srcArray != nullptr;
   const cudaMemcpyKind kind = has_array ? cudaMemcpyDefault : copy.kind;

@@ -54,6 +54,7 @@ Work work_of(const Graph &graph) {
   std::vector<std::function<void()>> parts;
   for (const size_t index : order_of(graph)) {
     const Work &part = graph.nodes[index].work;
+    if (whole.name.empty()) whole.name = part.name, whole.call = part.call;
     parts.push_back(part.run);
     whole.addresses.insert(whole.addresses.end(), part.addresses.begin(), part.addresses.end());
   }

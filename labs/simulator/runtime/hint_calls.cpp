@@ -74,7 +74,10 @@ cudaError_t api::cudaMemAdvise(const void *start, size_t bytes, cudaMemoryAdvise
   return require_managed(start, bytes);
 }
 #endif
-cudaError_t api::cudaStreamAttachMemAsync(cudaStream_t, void *start, size_t bytes, unsigned) {
+cudaError_t api::cudaStreamAttachMemAsync(cudaStream_t stream, void *start, size_t bytes,
+                                          unsigned flags) {
+  if (stream == nullptr && flags == cudaMemAttachSingle)
+    throw Refusal(cudaErrorInvalidValue, "memory cannot be attached to the default stream alone");
   return require_managed(start, bytes);
 }
 

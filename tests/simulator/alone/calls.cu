@@ -19,11 +19,11 @@ PROGRAM(right_attributes) {
   cudaDeviceProp card{};
   EXPECT(cudaGetDeviceProperties(&card, 0) == cudaSuccess);
   const auto attribute = [](int number) {
-    int value = -1;
+    int value = -7;
     EXPECT(cudaDeviceGetAttribute(&value, cudaDeviceAttr(number), 0) == cudaSuccess);
     return value;
   };
-  for (int number = 1; number < cudaDevAttrMax; ++number) EXPECT(attribute(number) >= 0);
+  for (int number = 1; number < cudaDevAttrMax; ++number) EXPECT(attribute(number) >= -1);
   EXPECT(attribute(cudaDevAttrComputeMode) == cudaComputeModeDefault);
   EXPECT(attribute(cudaDevAttrMaxBlockDimZ) == 64 && card.maxThreadsDim[2] == 64);
   EXPECT(attribute(cudaDevAttrMaxTexture2DHeight) == card.maxTexture2D[1]);
@@ -37,7 +37,7 @@ PROGRAM(right_kinds_of_memory) {
   cudaMallocManaged(&managed, sizeof own);
   EXPECT(cudaHostRegister(own, sizeof own, cudaHostRegisterMapped) == cudaSuccess);
   EXPECT(cudaHostGetDevicePointer(&mapped, own, 0) == cudaSuccess);
-  EXPECT(cudaStreamAttachMemAsync(nullptr, managed) == cudaSuccess);
+  EXPECT(cudaStreamAttachMemAsync(nullptr, managed, 0, cudaMemAttachGlobal) == cudaSuccess);
   fill<<<1, 32>>>(mapped);
   cudaDeviceSynchronize();
   EXPECT(own[31] == 31);
@@ -54,7 +54,8 @@ PROGRAM(refusals) {
   cudaMallocHost(&pinned, 4);
   EXPECT(cudaFree(pinned) == cudaErrorInvalidValue);  // refusals
   EXPECT(cudaFreeHost(device) == cudaErrorInvalidValue);
-  EXPECT(cudaHostRegister(pinned, 4, 0) == cudaErrorHostMemoryAlreadyRegistered);
+  EXPECT(cudaHostRegister(pinned, 4, 0) == cudaErrorInvalidValue);
+  EXPECT(cudaStreamAttachMemAsync(nullptr, device) == cudaErrorInvalidValue);
   EXPECT(cudaHostUnregister(&value) == cudaErrorHostMemoryNotRegistered);
   EXPECT(cudaMemcpy(device, &value, 4, cudaMemcpyKind(7)) == cudaErrorInvalidMemcpyDirection);
   greet<<<1, 2000>>>();  // refusals

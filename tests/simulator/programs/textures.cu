@@ -153,7 +153,8 @@ PROGRAM(right_linear_filtering) {
   };
   EXPECT(along_line(with(cudaAddressModeClamp), {0, 0.5F, 0.6F, 1, 9}) ==
          Floats({256, 256, 282, 384, 512}));
-  EXPECT(along_line(with(cudaAddressModeBorder), {0, 2.25F}) == Floats({128, 128}));
+  EXPECT(along_line(with(cudaAddressModeBorder), {0, 2.25F}) ==
+         Floats({64, 64}));  // With y's border.
   EXPECT(along_line(with(cudaAddressModeWrap, true), {0, 1.125F}) == Floats({384, 320}));
   const Object box =
       texture_of(resource(array_of(count_to(8), {2, 2, 2})), sampling(cudaFilterModeLinear));
@@ -201,7 +202,7 @@ PROGRAM(right_textures_of_memory) {
   copy.srcArray = array_of(count_to(8), {4, 2, 0});
   copy.srcPos = {1, 1, 0};
   copy.dstPtr = memory;
-  copy.dstPos = {4, 1, 0};
+  copy.dstPos = {1, 1, 0};
   copy.extent = {2, 1, 1};
   copy.kind = cudaMemcpyDeviceToDevice;
   CHECK_CUDA(cudaMemcpy3D(&copy));
@@ -235,10 +236,12 @@ PROGRAM(refused_textures) {
   const int row[5] = {};
   EXPECT(cudaMemcpy2DToArray(array, 0, 0, row, 20, 20, 1, cudaMemcpyHostToDevice) ==
          cudaErrorInvalidValue);
-  CHECK_CUDA(cudaFreeArray(array));
-  EXPECT(create(resource(array), sampling()) == cudaErrorInvalidResourceHandle);
   const cudaChannelFormatDesc three = {8, 8, 8, 0, cudaChannelFormatKindUnsigned};
-  EXPECT(cudaMallocArray(&array, &three, 4) == cudaErrorInvalidChannelDescriptor);
+  cudaArray_t refused = nullptr;
+  EXPECT(cudaMallocArray(&refused, &three, 4) == cudaErrorInvalidChannelDescriptor);
+  CHECK_CUDA(cudaFreeArray(array));
+  // On a GPU, this one crashes.
+  EXPECT(create(resource(array), sampling()) == cudaErrorInvalidResourceHandle);
 }
 
 PROGRAM(wrong_texel) {  // that nothing has written

@@ -82,7 +82,7 @@ void find_cell(Warp &warp, const Instruction &op, Lanes lanes, const Texture &te
     return cell.sides[0][0].locate(std::bit_cast<Vector<int32_t>>(input(1)), lanes, 0, texture);
 
   const Geometry geometry = Geometry::of(op);
-  Points points;
+  Points points{};
   for (unsigned axis = 0; axis < geometry.axes; ++axis)
     points[axis] = std::bit_cast<Vector<float>>(input(geometry.first_axis() + axis));
   for (const unsigned lane : Each{geometry.is_layered || geometry.is_cube ? lanes : 0}) {
@@ -90,7 +90,9 @@ void find_cell(Warp &warp, const Instruction &op, Lanes lanes, const Texture &te
     if (geometry.is_cube) layer = 6 * layer + project_on_cube(points, lane);
     cell.layer_offsets[lane] = std::min(layer, texture.size[2] - 1) * texture.stride(2);
   }
-  cell.axes = geometry.axes - geometry.is_cube;
+  // A GPU reads a line as a plane at y = 0. With a border along y, it blends half of that in.
+  cell.axes = std::max<unsigned>(geometry.axes - geometry.is_cube,
+                                 texture.address_modes[1] == Texture::border ? 2 : 1);
   for (unsigned axis = 0; axis < cell.axes; ++axis) {
     const Vector<int32_t> positions = positions_on(axis, points[axis], texture);
     for (int after = 0; after <= texture.interpolates; ++after) {

@@ -1,10 +1,11 @@
-// IEEE's half precision, for host and device code alike.
+// The two kinds of 16-bit float, for host and device code alike.
 #pragma once
 
 #include <cstdint>
 
 namespace cudalabs {
 
+// IEEE's half precision.
 struct Half {
   uint16_t bits;
 
@@ -15,6 +16,13 @@ struct Half {
     const uint32_t unless_finite = scaled >= 0x1p16F ? 0x7f800000 : 0;
     return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, scaled) | unless_finite | sign);
   }
+};
+
+// The high half of a float.
+struct BFloat {
+  uint16_t bits;
+
+  constexpr operator float() const { return __builtin_bit_cast(float, uint32_t{bits} << 16); }
 };
 
 }  // namespace cudalabs

@@ -12,7 +12,11 @@ EXERCISE = {"statement.md", "starter.cu"}
 MOST_FILES = 22
 
 # Each list runs from the ground up. A file may use its own layer and those before it.
-LAB_LAYERS = [{"", "include", "gpu", "cpu", "library"}, {"cli", "io", "tool"}, {"harness"}]
+LAB_LAYERS = [
+    {"", "include", "numbers", "gpu", "cpu", "library"},
+    {"cli", "io", "tool"},
+    {"harness"},
+]
 SIMULATOR_LAYERS = [
     {""},
     {"ptx"},

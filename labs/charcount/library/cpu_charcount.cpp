@@ -6,21 +6,21 @@
 // counts of pairs into counts of bytes at the end.
 #include "charcount/library/cpu_charcount.h"
 
-#include <omp.h>
-
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
 #include "charcount/ref_charcount.h"
+#include "common/cpu/parts.h"
 #include "common/cpu/simd.h"
 
 namespace {
 
 constexpr size_t group_bytes = 128;
 constexpr size_t bytes_worth_pairs = 128 << 10;
-constexpr size_t round_bytes = size_t{1} << 32;  // No 32-bit counter overflows in a round.
-constexpr size_t bytes_worth_threads = 1 << 20;
+constexpr size_t round_bytes = 128 << 20;  // An interrupt can come between rounds.
+constexpr size_t bytes_worth_a_thread = 512 << 10;
 
 // Whether the whole group is one repeated byte. In such a run, each increment would have to wait
 // for the one before it.
@@ -59,6 +59,7 @@ void fold_pairs(const uint32_t *pairs, uint64_t *counts) {
 void add_bytes(const uint8_t *text, size_t size, uint64_t *counts) {
   size_t at = 0;
   while (size - at >= bytes_worth_pairs) {
+    cudalabs::stop_if_interrupted();
     std::vector<uint32_t> pairs(byte_values * byte_values);
     for (const size_t end = std::min(size, at + round_bytes); at + group_bytes <= end;
          at += group_bytes) {
@@ -76,11 +77,14 @@ void add_bytes(const uint8_t *text, size_t size, uint64_t *counts) {
 }  // namespace
 
 void cpu_charcount(const uint8_t *text, size_t size, uint64_t *counts) {
+  const size_t threads = cudalabs::threads_worth(size, bytes_worth_a_thread);
+  std::vector<std::array<uint64_t, byte_values>> parts(threads);
+  cudalabs::on_threads(threads, [&](size_t part) {
+    const auto own = cudalabs::IndexRange{0, size}.part(part, threads);
+    cudalabs::vectorized([&] { add_bytes(text + own.begin, own.size(), parts[part].data()); });
+  });
   std::fill_n(counts, byte_values, 0);
-#pragma omp parallel if (size >= bytes_worth_threads) reduction(+ : counts[ : byte_values])
-  {
-    const size_t begin = size * omp_get_thread_num() / omp_get_num_threads();
-    const size_t end = size * (omp_get_thread_num() + 1) / omp_get_num_threads();
-    cudalabs::vectorized([&] { add_bytes(text + begin, end - begin, counts); });
+  for (const auto &part : parts) {
+    for (size_t byte = 0; byte < byte_values; ++byte) counts[byte] += part[byte];
   }
 }

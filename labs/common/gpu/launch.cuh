@@ -10,13 +10,7 @@
 
 #include "common/arguments.h"
 #include "common/arithmetic.h"
-
-// If the CUDA call fails, returns its error from the enclosing function.
-#define RETURN_IF_FAILED(call)                                \
-  do {                                                        \
-    const cudaError_t status_of_call = (call);                \
-    if (status_of_call != cudaSuccess) return status_of_call; \
-  } while (false)
+#include "common/gpu/return_if_failed.h"
 
 namespace cudalabs {
 
@@ -56,9 +50,20 @@ inline unsigned resident_blocks(unsigned threads) {
   return multiprocessor_count() * std::max(1U, capacity / threads);
 }
 
+// Copies what the stream's kernels write to the host, and waits for it.
+inline cudaError_t fetch(void *to, const void *from, size_t bytes, cudaStream_t stream) {
+  RETURN_IF_FAILED(cudaGetLastError());
+  RETURN_IF_FAILED(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream));
+  return cudaStreamSynchronize(stream);
+}
+
 __device__ inline size_t grid_thread() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 __device__ inline size_t grid_size() { return size_t{gridDim.x} * blockDim.x; }
+
+__device__ inline void prefetch_to_l2(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
 
 // The bitwise OR over all lanes. The whole warp must call this.
 __device__ inline unsigned warp_or(unsigned bits) {
@@ -69,6 +74,14 @@ __device__ inline unsigned warp_or(unsigned bits) {
     bits |= __shfl_xor_sync(all_lanes, bits, step);
   return bits;
 #endif
+}
+
+// The sum over all lanes. The whole warp must call this.
+template <class T>
+__device__ T warp_sum(T value) {
+  for (int step = 1; step < int{warp_size}; step *= 2)
+    value += __shfl_xor_sync(all_lanes, value, step);
+  return value;
 }
 
 // Returns true in the last block to arrive, which can then see all that the other blocks wrote
@@ -99,6 +112,32 @@ __device__ inline uint64_t load_relaxed(const void *counter) {
   uint64_t value;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(counter));
   return value;
+}
+
+// The same for a word of shared memory, which other threads of the block may be changing.
+template <class T>
+__device__ T load_relaxed_shared(const T *word) {
+  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(word));
+  T value;
+  if constexpr (sizeof(T) == 2)
+    asm volatile("ld.relaxed.cta.shared.u16 %0, [%1];" : "=h"(value) : "r"(address));
+  if constexpr (sizeof(T) == 4)
+    asm volatile("ld.relaxed.cta.shared.u32 %0, [%1];" : "=r"(value) : "r"(address));
+  if constexpr (sizeof(T) == 8)
+    asm volatile("ld.relaxed.cta.shared.u64 %0, [%1];" : "=l"(value) : "r"(address));
+  return value;
+}
+
+// values[i], for an array in registers. Those have no addresses, so it chooses half by half.
+template <unsigned First = 0, unsigned Count = 0, class T, unsigned Size>
+__device__ T pick(const T (&values)[Size], unsigned i) {
+  constexpr unsigned half = (Count == 0 ? Size : Count) / 2;
+  if constexpr (half == 0) {
+    return values[First];
+  } else {
+    const T low = pick<First, half>(values, i), high = pick<First + half, half>(values, i);
+    return (i & half) == 0 ? low : high;
+  }
 }
 
 }  // namespace cudalabs

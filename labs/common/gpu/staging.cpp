@@ -22,6 +22,17 @@ void Staging::upload(void *to, const void *from, size_t row_bytes, size_t rows,
   copy_rows(to, row_bytes, from, pitch_bytes, row_bytes, rows);
 }
 
+void Staging::upload(void *to, const View &from) const {
+  const size_t bytes = number_bytes(from.type), piece = std::min(from.size(), (16 << 20) / bytes);
+  const Memory buffer = host_memory(piece * bytes);
+  for (size_t first = 0; first < from.size(); first += piece) {
+    const size_t count = std::min(piece, from.size() - first);
+    upload(static_cast<std::byte *>(to) + first * bytes,
+           from.side_by_side(first, count, buffer.get()), count * bytes);
+    wait();
+  }
+}
+
 void Staging::download(void *to, const void *from, size_t row_bytes, size_t rows,
                        size_t pitch_bytes) const {
   copy_rows(to, pitch_bytes, from, row_bytes, row_bytes, rows);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/gpu/resources.h"
+#include "common/numbers/view.h"
 
 namespace cudalabs {
 
@@ -23,6 +24,8 @@ class Staging {
   // for the stream to finish.
   void upload(void *to, const void *from, size_t row_bytes, size_t rows = 1,
               size_t pitch_bytes = 0) const;
+  // On the GPU, one series follows another, without gaps.
+  void upload(void *to, const View &from) const;
   void download(void *to, const void *from, size_t row_bytes, size_t rows = 1,
                 size_t pitch_bytes = 0) const;
   void wait() const;

@@ -47,7 +47,7 @@ class TableValues : public ValueReader {
   std::span<const LongInteger> long_integers() const override { return table_.long_integers(); }
   BlankLines blank_lines() const override { return table_.blank_lines(); }
   std::string place(size_t index) const override { return table_.place(index); }
-  Shape shape() const override { return table_.shape(); }
+  FileShape shape() const override { return table_.shape(); }
   bool is_text() const override { return true; }
 
  private:

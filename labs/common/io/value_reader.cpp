@@ -13,12 +13,12 @@ std::string joined(const std::vector<uint64_t> &numbers, const char *separator) 
 
 }  // namespace
 
-uint64_t Shape::batch_size() const {
+uint64_t FileShape::batch_size() const {
   const uint64_t row = lengths.empty() ? 0 : lengths.back();
   return row == 0 || row > longest_record ? longest_record : longest_record / row * row;
 }
 
-std::string Shape::index_text(uint64_t position) const {
+std::string FileShape::index_text(uint64_t position) const {
   std::vector<uint64_t> index(lengths.size());
   for (size_t i = 0; i < index.size(); ++i) {
     const size_t axis = fortran_order ? i : index.size() - 1 - i;
@@ -28,6 +28,6 @@ std::string Shape::index_text(uint64_t position) const {
   return "index [" + joined(index, ", ") + "]";
 }
 
-std::string Shape::text() const { return joined(lengths, " by "); }
+std::string FileShape::text() const { return joined(lengths, " by "); }
 
 }  // namespace cudalabs

@@ -11,7 +11,7 @@
 namespace cudalabs {
 
 // The dimensions of an array.
-struct Shape {
+struct FileShape {
   static constexpr uint64_t longest_record = 1 << 18;
 
   std::vector<uint64_t> lengths;
@@ -71,7 +71,7 @@ class ValueReader {
   virtual std::string place(size_t index) const = 0;
 
   // For text, the number of rows so far and the length of the first. Empty if there is no shape.
-  virtual Shape shape() const { return {}; }
+  virtual FileShape shape() const { return {}; }
 
   virtual const Image *image() const { return nullptr; }
   virtual bool is_text() const { return false; }

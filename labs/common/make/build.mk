@@ -11,7 +11,7 @@ BINS := $(if $(HISTO),$(word 1,$(HISTO)) * $(word 2,$(HISTO)),1024)
 RUNGS_LEFT_OUT := $(if $(shell [ $$(($(BINS))) -gt 8192 ] && echo yes), \
   $(call objects_of,$(wildcard labs/histogram/ladder/[2-9]_*.cu)))
 
-COMMON_LIBRARY_OBJECTS := $(call objects_in,labs/common/gpu labs/common/cpu)
+COMMON_LIBRARY_OBJECTS := $(call objects_in,labs/common/gpu labs/common/cpu labs/common/numbers)
 COMMON_OBJECTS := $(call objects_in,labs/common/io labs/common/harness) $(call objects_of,util.c) \
   $(COMMON_LIBRARY_OBJECTS) $(SIMULATOR_OBJECTS)
 

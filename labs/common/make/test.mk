@@ -87,9 +87,9 @@ $(BUILD)/peers.so: $(call objects_of,tests/peers/calls.cpp) $(BUILD)/libcudalabs
 	$(call link,-shared -Wl$(comma)--exclude-libs$(comma)ALL)
 
 # Both halves run, even if the first finds a flaw. ARGS names subjects of the first alone.
-sweep: $(BUILD)/bin/sweep $(if $(NVCC),$(BUILD)/peers.so)
+sweep: $(BUILD)/bin/sweep $(if $(NVCC),$(BUILD)/peers.so $(BUILD)/site)
 	$< $(ARGS); status=$$?; \
-	  $(if $(ARGS),,$(PYTHON) -B tests/peers/sweep.py $(BUILD)/peers.so &&) exit $$status
+	  $(if $(ARGS),,PYTHONPATH=$(BUILD)/site $(PYTHON) -B tests/peers/sweep.py $(BUILD)/peers.so &&) exit $$status
 
 soak: $(BUILD)/bin/soak
 	$< $(ARGS)

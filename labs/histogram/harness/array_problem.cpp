@@ -1,13 +1,12 @@
 #include "histogram/harness/array_problem.h"
 
 #include <cfloat>
+#include <utility>
 
-#include "common/arithmetic.h"
+#include "common/gpu/counting/binner.h"
+#include "common/gpu/cuda_only.h"
 #include "common/harness/machine.h"
-#include "common/harness/random_data.h"
-#include "common/huge_pages.h"
-#include "histogram/harness/general_problem.h"
-#include "histogram/harness/typed_numbers.h"
+#include "histogram/harness/cub_peer.h"
 #include "histogram/library/binning/even_bins.h"
 #include "histogram/library/cpu/cpu_histogram.h"
 #include "histogram/library/reference/ref_histogram.h"
@@ -15,39 +14,90 @@
 namespace cudalabs::histogram {
 namespace {
 
-Variants array_variants(const ArrayForm &form, const Operands &operands) {
+size_t row_edges_at(const ArraySpec &spec) { return spec.columns.edges.size() * sizeof(double); }
+
+// CUB's workspace grows by a table for each block, which is gigabytes beyond a million bins.
+bool suits_cub(const ArraySpec &spec) {
+  return spec.short_form && spec.columns.type == NumberType::u32 && !spec.accumulate &&
+         spec.all_valid && spec.all_bins() <= 1 << 20 &&
+         (!spec.rows || spec.columns.axis.bins == 1U << spec.row_shift.value_or(31));
+}
+
+Variant in_short_form(const char *name, const ArraySpec &spec, decltype(gpu_histogram) *kernel,
+                      size_t (*workspace_bytes)(size_t bins, size_t samples)) {
+  const auto run = [=](const Call &call) {
+    const auto [samples, binning, counts] = spec.short_form_of(call);
+    return kernel(samples, binning, counts, call.workspace, call.workspace_bytes, call.stream);
+  };
+  return {name, Backend::cuda, run,
+          [=](const Sizes &) { return workspace_bytes(spec.all_bins(), spec.shape.size()); }};
+}
+
+// The floor reads long rows without their padding. Of any other layout it reads the whole buffer.
+Variant read_floor_of(const ArraySpec &spec, const Operands &operands) {
+  std::vector<std::pair<Input, SampleRows>> arrays;  // In bytes.
+  for (const Input input : {column_samples, row_samples, sample_weights}) {
+    const size_t size = operands.inputs[input].size();
+    if (size == 0) continue;
+    const Placement placement = spec.placement(input);
+    const size_t bytes = number_bytes(placement.type);
+    const auto rows = as_rows(View(placement.in(operands.inputs[input].data()), spec.shape));
+    arrays.emplace_back(
+        input, rows && has_long_rows(*rows, placement.type)
+                   ? SampleRows{{}, {}, rows->width * bytes, rows->height, rows->pitch * bytes}
+                   : SampleRows{{}, {}, size, 1, size});
+  }
+  const auto read = [=](const Call &call) {
+    for (const auto &[input, rows] : arrays) {
+      const cudaError_t status = read_floor(call.inputs[input], rows.height, rows.width, rows.pitch,
+                                            call.output, call.stream);
+      if (status != cudaSuccess) return status;
+    }
+    return cudaSuccess;
+  };
+  return {.name = "read", .run = read, .is_floor = true};
+}
+
+Variants array_variants(const ArraySpec &spec, const Operands &operands) {
   const auto on_cpu = [&](const char *name, auto *add_up) {
     const auto run = [=](const Call &call) {
-      add_up(form.arrays_of(call), form.totals_at(call.output));
+      add_up(spec.arrays_of(call), spec.totals_at(call.output));
       return cudaSuccess;
     };
     return Variant{name, Backend::cpu, run};
   };
   const auto run = [=](const Call &call) {
-    return gpu_array_histogram(form.arrays_of(call), form.totals_at(call.output), call.workspace,
+    return gpu_array_histogram(spec.arrays_of(call), spec.totals_at(call.output), call.workspace,
                                call.workspace_bytes, call.stream);
   };
   const auto bytes = [=](const Sizes &) {
-    return gpu_array_histogram_workspace_bytes(form.arrays_of({}));
+    uint8_t any = 0;
+    return gpu_array_histogram_workspace_bytes(spec.arrays_of({}),
+                                               {.saturating = spec.saturating ? &any : nullptr});
   };
-  const auto read = [inputs = operands.inputs](const Call &call) {
-    cudaError_t status = cudaSuccess;
-    for (int i = 0; i < all_edges && status == cudaSuccess; ++i) {
-      if (const size_t size = inputs[i].size(); size > 0)
-        status = read_floor(call.inputs[i], 1, size, size, call.output, call.stream);
-    }
-    return status;
-  };
-  return {on_cpu("ref", ref_array_histogram),
-          on_cpu("cpu", cpu_array_histogram),
-          {"opt", Backend::cuda, run, bytes},
-          {.name = "read", .run = read, .is_floor = true}};
+  Variant opt{"opt", Backend::cuda, run, bytes};
+  if (spec.short_form) {
+    opt = in_short_form("opt", spec, gpu_histogram, gpu_histogram_workspace_bytes);
+    opt.prepare = gpu_histogram_prepare;
+  }
+  Variants variants = {on_cpu("ref", ref_histogram), on_cpu("cpu", cpu_histogram), opt,
+                       read_floor_of(spec, operands)};
+  if (suits_cub(spec))
+    variants.push_back(
+        in_short_form("cub", spec, CUDA_ONLY(cub_histogram), CUDA_ONLY(cub_workspace_bytes)));
+  return variants;
 }
 
-DrawNumber awkward_samples(const DimensionSpec &of) {
+// One bin may be far more popular than the others.
+DrawNumber awkward_samples(const DimensionSpec &of, bool all_valid, Random &of_case) {
+  if (of.draw) return of.draw;
   const EvenBins even(of.axis, false);
-  return [&of, even](Random &random, size_t) -> long double {
-    const uint32_t kind = random.below(64), bin = random.below(of.axis.bins);
+  const uint32_t popular_in_8 = of_case.below(2) * of_case.below(8);
+  return [=, &of](Random &random, size_t) -> long double {
+    const uint32_t kind = random.below(64);
+    const uint32_t bin =
+        random.below(8) < popular_in_8 ? of.axis.bins - 1 : random.below(of.axis.bins);
+    if (all_valid) return bin;
     if (kind < 4) return std::array<long double, 4>{NAN, -INFINITY, INFINITY, -1}[kind];
     const auto edge = [&](uint32_t index) -> long double {
       if (of.spacing == Spacing::ids) return index;
@@ -60,93 +110,128 @@ DrawNumber awkward_samples(const DimensionSpec &of) {
   };
 }
 
-DrawNumber draw_weights(const ArrayForm &form) {
-  const bool may_wrap = !form.sums_reals() && !form.density;
+DrawNumber draw_columns(const ArraySpec &spec, Random &of_case) {
+  DrawNumber column = awkward_samples(spec.columns, spec.all_valid, of_case);
+  if (!spec.row_shift || spec.columns.draw) return column;
+  return [column, row = awkward_samples(*spec.rows, spec.all_valid, of_case),
+          shift = *spec.row_shift](Random &random, size_t place) {
+    const auto low = narrowed<uint32_t>(column(random, place));
+    return low | narrowed<uint32_t>(row(random, place)) << shift;
+  };
+}
+
+DrawNumber draw_weights(const ArraySpec &spec) {
+  const bool may_wrap = !spec.sums_reals() && !spec.density;
   return [=](Random &random, size_t) -> long double {
     return may_wrap ? static_cast<int64_t>(random.next()) >> random.below(64)
                     : static_cast<double>(random.between(-500, 1500)) / 8;
   };
 }
 
-// A benchmark's long arrays go through the reference in parts, side by side.
-void add_up_in_parts(Arrays arrays, const ArrayForm &form, std::byte *gold) {
-  constexpr size_t part_samples = 1 << 24;
-  const Totals totals = form.totals_at(gold);
-  const size_t size = arrays.size;
-  arrays.size %= part_samples;
-  ref_array_histogram(arrays, totals);
-#pragma omp parallel for schedule(dynamic)
-  for (size_t first = arrays.size; first < size; first += part_samples) {
-    Arrays part = arrays;
-    part.size = part_samples;
-    for (Numbers *numbers : {&part.columns.samples, part.rows ? &part.rows->samples : nullptr,
-                             part.weights ? &*part.weights : nullptr}) {
-      if (numbers == nullptr) continue;
-      numbers->data = with_numbers(*numbers, [&](auto *at) -> const void * { return at + first; });
-    }
-    std::vector<std::byte> output(form.totals_end());
-    const Totals own = form.totals_at(output.data());
-    ref_array_histogram(part, own);
-#pragma omp critical
-    {
-      with_totals(totals, [&]<class Total>(Total *bins) {
-        const auto more = view_as<Total>(Bytes(output).subspan(sizeof(Rejected)));
-        for (size_t bin = 0; bin < more.size(); ++bin) bins[bin] += more[bin];
-      });
-      totals.rejected->out_of_range += own.rejected->out_of_range;
-      totals.rejected->not_a_number += own.rejected->not_a_number;
-    }
-  }
-}
-
-Fault compare_outputs(const ArrayForm &form, Bytes output, Bytes gold) {
-  const size_t end = form.totals_end();
-  const auto compare = form.sums_reals() ? compare_totals<double> : compare_totals<int64_t>;
-  if (Fault fault = compare(output.first(end), gold.first(end))) return fault;
+Fault compare_outputs(const ArraySpec &spec, Bytes output, Bytes gold) {
+  const auto compare = [&]<class T>(T, const char *item, size_t begin, size_t end) {
+    return first_difference(item, view_as<T>(output.subspan(begin, end - begin)),
+                            view_as<T>(gold.subspan(begin, end - begin)));
+  };
+  const size_t begin = sizeof(Rejected), end = spec.totals_end();
+  Fault fault = spec.saturating     ? compare(uint8_t{}, "bin", begin, end)
+                : spec.sums_reals() ? compare(0.0, "bin", begin, end)
+                                    : compare(int64_t{}, "bin", begin, end);
+  if (!fault) fault = compare(uint64_t{}, "the count of rejects of kind", 0, begin);
   const auto is = view_as<double>(output.subspan(end)), should = view_as<double>(gold.subspan(end));
-  for (size_t bin = 0; bin < is.size(); ++bin) {
+  for (size_t bin = 0; bin < is.size() && !fault; ++bin) {
     if (is[bin] == should[bin] || (std::isnan(is[bin]) && std::isnan(should[bin]))) continue;
-    return concat("the density of bin ", bin, " is ", is[bin], ", but should be ", should[bin]);
+    fault = concat("the density of bin ", bin, " is ", is[bin], ", but should be ", should[bin]);
   }
-  return std::nullopt;
+  return fault;
 }
 
 }  // namespace
 
-DimensionSpec with_edges(NumberType type, NumberType edge_type, std::vector<long double> edges) {
+DimensionSpec with_edges(NumberType type, NumberType edge_type, std::vector<long double> edges,
+                         const DrawNumber &draw) {
   for (long double &edge : edges) edge = narrowed(edge_type, edge);
   std::ranges::sort(edges);
   edges.erase(std::ranges::unique(edges).begin(), edges.end());
   if (edges.size() < 2) edges = {0, 1};
-  return {type, Spacing::edges, {static_cast<uint32_t>(edges.size() - 1)}, edge_type, edges};
+  return {type, Spacing::edges, {static_cast<uint32_t>(edges.size() - 1)}, draw, edge_type, edges};
+}
+
+std::vector<long double> logarithmic(uint32_t bins, double low, double high) {
+  const std::vector<double> edges = logarithmic_edges(bins, low, high);
+  return {edges.begin(), edges.end()};
+}
+
+Placement ArraySpec::placement(Input input) const {
+  const NumberType type = input == column_samples ? columns.type
+                          : input == row_samples  ? rows->type
+                                                  : *weights;
+  if (strides.empty()) return {type, shape, std::nullopt};
+  return {type, shape, strides[std::min<size_t>(input, strides.size() - 1)]};
+}
+
+Arrays ArraySpec::arrays_of(const Call &call) const {
+  const auto dimension = [&](const DimensionSpec &of, Input input, size_t edges_at) {
+    const auto *edges = static_cast<const std::byte *>(call.inputs[all_edges]) + edges_at;
+    return Dimension{
+        placement(input).in(call.inputs[input]), of.spacing, of.axis, {of.edge_type, edges}};
+  };
+  Arrays arrays{0, dimension(columns, column_samples, 0), {}, {}, shape, row_shift, all_valid};
+  if (rows) arrays.rows = dimension(*rows, row_samples, row_edges_at(*this));
+  if (weights) arrays.weights = placement(sample_weights).in(call.inputs[sample_weights]);
+  return arrays;
+}
+
+Totals ArraySpec::totals_at(void *output) const {
+  Totals totals{.rejected = static_cast<Rejected *>(output), .accumulate = accumulate};
+  void *first = totals.rejected + 1;
+  if (saturating) totals.saturating = static_cast<uint8_t *>(first);
+  if (!weights && !saturating) totals.counts = static_cast<uint64_t *>(first);
+  if (weights && !sums_reals()) totals.integer_sums = static_cast<int64_t *>(first);
+  if (sums_reals()) totals.real_sums = static_cast<double *>(first);
+  if (density) totals.density = static_cast<double *>(first) + all_bins();
+  return totals;
+}
+
+std::tuple<Samples, Binning, Counts> ArraySpec::short_form_of(const Call &call) const {
+  const size_t bytes = number_bytes(columns.type), width = shape.lengths[shape.axes - 1];
+  const auto type = static_cast<SampleType>(is_integer(columns.type) ? bytes / 2 : bytes / 4 + 2);
+  Samples samples{type, call.inputs[column_samples], nullptr, width,
+                  shape.axes == 1 ? 1 : shape.lengths[0]};
+  if (!strides.empty()) samples.pitch = strides[0][0];
+  if (rows && !row_shift) samples.paired = std::exchange(samples.values, call.inputs[row_samples]);
+  const Totals totals = totals_at(call.output);
+  return {samples,
+          {columns.axis, rows ? rows->axis : Axis(), row_shift.value_or(0), all_valid},
+          {totals.counts, totals.saturating, totals.rejected, accumulate}};
 }
 
 Problem array_problem(const ArraySpec &spec, Random &random) {
-  const ArrayForm form{spec};
   struct Data {
     std::vector<std::byte> inputs[4], gold;
   };
   const auto data = std::make_shared<Data>();
-  Problem problem{{{}, {}, form.totals_end() + (spec.density ? form.bins() * sizeof(double) : 0)}};
+  Problem problem{
+      {{}, {}, spec.totals_end() + (spec.density ? spec.all_bins() * sizeof(double) : 0)}};
 
-  const auto draw = [&](Input input, NumberType type, const DrawNumber &number) {
-    std::vector<std::byte> &array = data->inputs[input];
-    array = large_buffer<std::vector<std::byte>>(spec.size * number_bytes(type));
-    for_each_seeded_block(spec.size, random, [&](size_t begin, size_t end, Random &draws) {
-      store_numbers(type, array.data(), begin, end, [&](size_t i) { return number(draws, i); });
-    });
-    problem.work += array.size();
-    problem.misalignments[input] = spec.size % 7 * number_bytes(type) * (spec.size % 2);
+  const auto draw = [&](Input input, const DrawNumber &number) {
+    const Placement placement = spec.placement(input);
+    data->inputs[input] = placement.drawn(number, random);
+    problem.work += spec.shape.size() * number_bytes(placement.type);
+    problem.misalignments[input] = spec.misalignments[input] * number_bytes(placement.type);
   };
-  const auto draw_dimension = [&](Input input, const DimensionSpec &of, size_t edges_at) {
-    draw(input, of.type, of.draw ? of.draw : awkward_samples(of));
-    data->inputs[all_edges].resize(edges_at + of.edges.size() * sizeof(double));
-    store_numbers(of.edge_type, data->inputs[all_edges].data() + edges_at, 0, of.edges.size(),
+  const auto store_edges = [&](const DimensionSpec &of, size_t at) {
+    data->inputs[all_edges].resize(at + of.edges.size() * sizeof(double));
+    store_numbers(of.edge_type, data->inputs[all_edges].data() + at, 0, of.edges.size(),
                   [&](size_t i) { return of.edges[i]; });
   };
-  draw_dimension(column_samples, spec.columns, 0);
-  if (spec.rows) draw_dimension(row_samples, *spec.rows, form.row_edges_at());
-  if (spec.weights) draw(sample_weights, *spec.weights, draw_weights(form));
+  draw(column_samples, draw_columns(spec, random));
+  store_edges(spec.columns, 0);
+  if (spec.rows && !spec.row_shift) {
+    draw(row_samples, awkward_samples(*spec.rows, spec.all_valid, random));
+    store_edges(*spec.rows, row_edges_at(spec));
+  }
+  if (spec.weights) draw(sample_weights, draw_weights(spec));
 
   Call on_host;
   for (const std::vector<std::byte> &input : data->inputs) {
@@ -154,11 +239,14 @@ Problem array_problem(const ArraySpec &spec, Random &random) {
     problem.operands.inputs.emplace_back(input);
   }
   data->gold.resize(problem.operands.output_bytes, std::byte{poison});
-  add_up_in_parts(form.arrays_of(on_host), form, data->gold.data());
-  problem.find_fault = [=](Bytes output) { return compare_outputs(form, output, data->gold); };
+  // On a benchmark's long arrays, the CPU path gives the expected answer. `check` compares it with
+  // the reference.
+  (spec.shape.size() >> 25 != 0 ? cpu_histogram : ref_histogram)(spec.arrays_of(on_host),
+                                                                 spec.totals_at(data->gold.data()));
+  problem.find_fault = [=](Bytes output) { return compare_outputs(spec, output, data->gold); };
   problem.adds_to_output = spec.accumulate;
-  problem.with_other_data = std::bind_front(array_problem, spec);
-  problem.variant_for = namesakes_in(array_variants(form, problem.operands));
+  problem.with_other_data = maker_of(spec);
+  problem.variant_for = namesakes_in(array_variants(spec, problem.operands));
   return problem;
 }
 

@@ -2,7 +2,6 @@
 #include "common/harness/variant_table.h"
 #include "histogram/harness/array_problem.h"
 #include "histogram/harness/cub_peer.h"
-#include "histogram/harness/general_problem.h"
 #include "histogram/harness/lab.h"
 #include "histogram/library/cpu_2dhisto.h"
 #include "histogram/tool/run.h"
@@ -25,8 +24,9 @@ void ref_with_pitch(const uint32_t *input, size_t height, size_t width, size_t p
 
 Variant cub_variant() {
   const auto run = [](const Call &call) {
-    const GeneralForm form{SampleType::u32, {{bin_count}}};
-    return CUDA_ONLY(cub_histogram)(form.samples_of(call), form.binning,
+    const Samples ids{SampleType::u32, call.inputs[0], nullptr,
+                      call.sizes[1],   call.sizes[0],  call.sizes[2]};
+    return CUDA_ONLY(cub_histogram)(ids, {{bin_count}},
                                     {.saturating = static_cast<uint8_t *>(call.output)},
                                     call.workspace, call.workspace_bytes, call.stream);
   };
@@ -57,8 +57,8 @@ Lab lab() {
   add_to_bench(whole, {"classic", "uniform", "constant", "one-bank", "classic-1g"},
                {"cpu", "wide-loads", "one-launch", "tile-queue", "opt", "cub", "read"});
   add_to_bench(whole, {"all-saturate-1g"}, {"cpu", "opt", "read"});
-  std::ranges::move(general_cases(), std::back_inserter(whole.cases));
   std::ranges::move(array_cases(), std::back_inserter(whole.cases));
+  std::ranges::move(array_benchmarks(), std::back_inserter(whole.cases));
   whole.tool = tool();
   return whole;
 }

@@ -19,13 +19,15 @@ cudaError_t gpu_histogram(const Samples &, const Binning &, const Counts &, void
                           cudaStream_t) {
   return cudaErrorNoDevice;
 }
-size_t gpu_array_histogram_workspace_bytes(const Arrays &) { return 0; }
+size_t gpu_array_histogram_workspace_bytes(const Arrays &, const Totals &) { return 0; }
 cudaError_t gpu_array_histogram(const Arrays &, const Totals &, void *, size_t, cudaStream_t) {
   return cudaErrorNoDevice;
 }
-cudaError_t gpu_extremes(Numbers, size_t, void *, void *, cudaStream_t) {
+size_t gpu_bincount_workspace_bytes(const Arrays &) { return 0; }
+cudaError_t gpu_try_bincount(const Arrays &, uint64_t *, IdSurvey &, void *, cudaStream_t) {
   return cudaErrorNoDevice;
 }
+cudaError_t gpu_extremes(const View &, void *, void *, cudaStream_t) { return cudaErrorNoDevice; }
 cudaError_t EvenEdges::write_on_gpu(cudaStream_t) const { return cudaErrorNoDevice; }  // NOLINT
 }  // namespace cudalabs::histogram
 #endif

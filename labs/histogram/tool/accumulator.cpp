@@ -31,7 +31,7 @@ AddUp in_lab_bins(const Variant &variant) {
 
 // Throws BadInput if the variant cannot give such a result.
 AddUp add_up_with(const Variant &variant, const Result &wanted) {
-  if (variant.name == "ref") return ref_array_histogram;
+  if (variant.name == "ref") return ref_histogram;
   if (variant.backend == Backend::cpu || variant.name == "opt") {
     const Where where = variant.backend == Backend::cpu ? Where::cpu : Where::gpu;
     return [=](const Arrays &arrays, const Totals &totals) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/io/number.h"
-#include "histogram/library/number_types.h"
+#include "histogram/library/job.h"
 
 namespace cudalabs::histogram {
 

@@ -3,7 +3,7 @@
 // key. The caller counts the other keys in global memory.
 #pragma once
 
-#include <cstdint>
+#include "common/gpu/launch.cuh"
 
 namespace cudalabs {
 
@@ -27,7 +27,8 @@ class ClaimedCounters {
   // Returns false, and adds nothing, if the entry belongs to another key.
   __device__ bool try_to_add(uint32_t key, uint32_t count) const {
     const uint32_t entry = key * 0x9e3779b1 >> (32 - counter_bits);  // Spreads out strided keys.
-    const uint32_t owner = atomicCAS(&owners_[entry], nobody, key);
+    uint32_t owner = load_relaxed_shared(&owners_[entry]);
+    if (owner == nobody) owner = atomicCAS(&owners_[entry], nobody, key);
     const bool is_mine = owner == key || owner == nobody;
     if (is_mine) atomicAdd(&counts_[entry], count);
     return is_mine;

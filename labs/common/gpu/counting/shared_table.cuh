@@ -15,6 +15,17 @@
 
 namespace cudalabs {
 
+// Adds up the adjacent copies of a counter, whose number is a power of two. Neighbouring threads
+// start at different copies, and so in different banks.
+template <class Sum>
+__device__ Sum sum_of_copies(const Sum *counters, uint32_t slot, uint32_t copies) {
+  Sum sum = 0;
+#pragma unroll 8
+  for (unsigned i = 0; i < copies; ++i)
+    sum += counters[slot * copies + ((slot + i) & (copies - 1))];
+  return sum;
+}
+
 // A table of 32-bit counters. As in opt_2dhisto.cu, it has several copies, to reduce bank
 // conflicts. There are only as many copies as are quick to clear and to sum.
 class WideTable {
@@ -34,13 +45,7 @@ class WideTable {
     share.for_each([&](auto... sample) { add(binner(sample...)); });
   }
 
-  __device__ uint32_t count(uint32_t slot) const {
-    uint32_t sum = 0;
-#pragma unroll 8
-    for (unsigned i = 0; i < copies_; ++i)
-      sum += counters_[slot * copies_ + ((slot + i) & (copies_ - 1))];
-    return sum;
-  }
+  __device__ uint32_t count(uint32_t slot) const { return sum_of_copies(counters_, slot, copies_); }
 
  private:
   static uint32_t copies_of(uint32_t slots) {
@@ -84,25 +89,39 @@ struct NoEpilogue {
 
 template <class Input, class Binner, class Table, class Epilogue>
 __global__ void __launch_bounds__(tile_threads, 1)
-    count_samples(Input input, Binner binner, Table table, uint32_t table_words, bool has_lookup,
-                  Tally tally, uint32_t *tile_queue, Epilogue epilogue) {
+    count_samples(const __grid_constant__ Input input, Binner binner, Table table,
+                  uint32_t table_words, bool has_lookup, Tally tally, uint32_t *tile_queue,
+                  Epilogue epilogue) {
   extern __shared__ uint4 shared_memory[];
   if (tally.is_finished()) return;
   TileReader reader(input, tile_queue);
   for (unsigned i = threadIdx.x; i < table_words / 4; i += tile_threads) shared_memory[i] = uint4{};
   table.lay_out(reinterpret_cast<uint32_t *>(shared_memory));
-  if (has_lookup) binner.make_lookup(shared_memory + table_words / 4, threadIdx.x, tile_threads);
 
-  constexpr bool is_real = std::is_floating_point_v<typename Binner::Sample>;
-  const auto slot_of = [&](auto... sample) {
-    if constexpr (is_real && Binner::paired) {  // One branch for the pair, instead of one each.
-      if (const uint32_t slot = binner.guess(sample...); slot != unsure) [[likely]]
-        return slot;
+  const auto count_tiles = [&](const auto &slot_of) {
+    while (reader.read_tile([&](const auto &share) { table.add_tile(share, slot_of); })) {
     }
-    return binner(sample...);
   };
-  const auto add_tile = [&](const auto &share) { table.add_tile(share, slot_of); };
-  while (reader.read_tile(add_tile)) {
+  const auto make_lookup = [&] {
+    binner.make_lookup(shared_memory + table_words / 4, threadIdx.x, tile_threads);
+  };
+  constexpr bool is_real = std::is_floating_point_v<typename Binner::Sample>;
+  if constexpr (is_real && Binner::paired) {  // One branch for the pair, instead of one each.
+    if (has_lookup) make_lookup();
+    count_tiles([&](auto... pair) {
+      if (const uint32_t slot = binner.guess(pair...); slot != unsure) [[likely]]
+        return slot;
+      return binner(pair...);
+    });
+  } else if constexpr (is_real && std::is_same_v<Table, WideTable>) {
+    if (has_lookup) {
+      make_lookup();
+      count_tiles([&](auto sample) { return binner.look_up(sample); });
+    } else {
+      count_tiles(binner);
+    }
+  } else {
+    count_tiles(binner);
   }
   input.read_edges([&](auto... sample) { table.add(binner(sample...)); });
   __syncthreads();
@@ -133,13 +152,14 @@ auto tiling_for(const SampleRows &round) {
   }
 }
 
-template <class Table, class Binner, class Epilogue = NoEpilogue>
-cudaError_t count_with_table(const SampleRows &round, const Binner &binner, const Tally &tally,
+// `Input` is a Tiling, or another class like it.
+template <class Table, class Input, class Binner, class Epilogue = NoEpilogue>
+cudaError_t count_with_table(const Input &input, const Binner &binner, const Tally &tally,
                              uint32_t *tile_queue, cudaStream_t stream, Epilogue epilogue = {}) {
-  auto input = tiling_for<Binner>(round);
-  const auto kernel = count_samples<decltype(input), Binner, Table, Epilogue>;
+  const auto kernel = count_samples<Input, Binner, Table, Epilogue>;
   const uint32_t table_words = round_up(Table::words(tally.slots()), 4);
-  const bool has_lookup = block_can_have(table_words + binner.lookup_words());
+  const bool has_lookup =
+      binner.lookup_words() != 0 && block_can_have(table_words + binner.lookup_words());
   const size_t words = table_words + (has_lookup ? binner.lookup_words() : 0);
   // Every call sets the same limit. Otherwise, a call on one host thread could lower the limit that
   // another has just raised.
@@ -158,9 +178,10 @@ template <class Binner, class Epilogue = NoEpilogue>
 cudaError_t count_in_shared_table(const SampleRows &round, const Binner &binner, const Tally &tally,
                                   uint32_t *tile_queue, cudaStream_t stream,
                                   Epilogue epilogue = {}) {
+  const auto input = tiling_for<Binner>(round);
   return block_can_have(WideTable::words(tally.slots()))
-             ? count_with_table<WideTable>(round, binner, tally, tile_queue, stream, epilogue)
-             : count_with_table<NarrowTable>(round, binner, tally, tile_queue, stream, epilogue);
+             ? count_with_table<WideTable>(input, binner, tally, tile_queue, stream, epilogue)
+             : count_with_table<NarrowTable>(input, binner, tally, tile_queue, stream, epilogue);
 }
 
 }  // namespace cudalabs

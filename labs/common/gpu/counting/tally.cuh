@@ -9,8 +9,8 @@ namespace cudalabs {
 
 struct Tally {
   uint32_t bins;
-  uint32_t *counts;         // One for each slot, padded to whole pairs. Zero before a round.
-  const uint32_t *is_open;  // Optional. Zero there means: all bins are full, so skip the round.
+  uint32_t *counts;  // One for each slot, padded to whole pairs. Zero before a round.
+  const uint32_t *is_open = nullptr;  // Optional. Zero there means: skip the round.
 
   __host__ __device__ uint32_t slots() const { return bins + reject_slots; }
   __host__ __device__ uint32_t pairs() const { return (slots() + 1) / 2; }

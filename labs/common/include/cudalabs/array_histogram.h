@@ -1,5 +1,6 @@
-// Histograms that match NumPy 2's. They take any type of number, and support weights, given edges
-// and a density. <cudalabs/histogram.h> includes this header.
+// Histograms that match NumPy 2's. They take any type of number with any strides, and support
+// weights, given edges, a density, and a histogram for each of many series. <cudalabs/histogram.h>
+// includes this header.
 #ifndef CUDALABS_ARRAY_HISTOGRAM_H
 #define CUDALABS_ARRAY_HISTOGRAM_H
 
@@ -7,17 +8,12 @@
 #include <vector>
 
 #include "general_histogram.h"
+#include "numbers.h"
 
 namespace cudalabs::histogram {
 
-// f16 is IEEE half precision, like CUDA's __half. It is converted to float for binning.
-enum class NumberType { u8, u16, u32, u64, i8, i16, i32, i64, f16, f32, f64 };
-
-// A contiguous array.
-struct Numbers {
-  NumberType type = NumberType::f64;
-  const void *data = nullptr;
-};
+using cudalabs::Numbers;
+using cudalabs::NumberType;
 
 // Each bin holds its lower edge, and the last one its upper edge too.
 enum class Spacing {
@@ -30,21 +26,28 @@ struct Dimension {
   Numbers samples = {};
   Spacing spacing = Spacing::ids;
   Axis axis = {};      // `axis.bins` is always used, and the rest only with Spacing::even.
-  Numbers edges = {};  // For Spacing::edges: bins + 1 rising numbers. The ends may be infinite.
+  Numbers edges = {};  // For Spacing::edges: bins + 1 rising numbers, without strides.
 };
 
-// The input. Each array of samples or weights has `size` numbers, and may have its own type. The
-// bins are stored in row-major order.
+// The input. The arrays of samples and weights have the same shape. Each may have its own type and
+// strides. Numbers of 16 bits are binned as floats. The outer edges may be infinite.
 struct Arrays {
-  size_t size = 0;
+  size_t size = 0;  // The length of arrays with one axis. For others, give `shape` instead.
   Dimension columns = {};
   std::optional<Dimension> rows = {};  // If given, the histogram is 2D.
   std::optional<Numbers> weights = {};
+  Shape shape = {};  // Each of its series gets a histogram. They all have the same edges.
+  // If given, each of the columns' samples is a uint32_t `column | row << row_shift`, and the rows
+  // have no samples of their own. Both spacings must be Spacing::ids.
+  std::optional<unsigned> row_shift = {};
+  bool all_valid = false;  // As in Binning.
 
+  // Of one histogram.
   size_t bins() const { return size_t{columns.axis.bins} * (rows ? rows->axis.bins : 1); }
 };
 
-// The output. Set exactly one of `counts`, `integer_sums` and `real_sums`.
+// The output. Set exactly one of `counts`, `integer_sums`, `real_sums` and `saturating`. One
+// series' bins follow another's, and each histogram is in row-major order.
 //
 // Real sums are computed in double. With n samples in a bin, the error is at most about n * 2^-53
 // times the sum of their weights' magnitudes. On a GPU, the order of the additions varies, so the
@@ -53,10 +56,11 @@ struct Totals {
   uint64_t *counts = nullptr;       // If there are no weights.
   int64_t *integer_sums = nullptr;  // For integer weights. The sums are exact modulo 2^64.
   double *real_sums = nullptr;      // For weights of any type.
-  Rejected *rejected = nullptr;     // Optional. It counts samples, whatever they weigh.
+  Rejected *rejected = nullptr;     // Optional. It counts the samples of all series, unweighted.
   bool accumulate = false;          // Add to all of these, instead of overwriting them.
-  // Optional. Gets each bin's total, divided by its width or area and by the sum of all totals.
+  // Optional. Gets each bin's total, divided by its width or area and by its histogram's sum.
   double *density = nullptr;
+  uint8_t *saturating = nullptr;  // Counts that stop at 255. They have no weights and no density.
 };
 
 // Returns null if the arguments are valid, and otherwise a message. It does not read the arrays.
@@ -83,8 +87,10 @@ Status host_array_histogram(const histogram::Arrays &arrays, const histogram::To
 namespace cudalabs::histogram {
 
 // The size of the workspace. It is at most that of gpu_histogram, plus 16 bytes for each given
-// edge, plus 81 KiB. This function does not use the pointers in `arrays`.
-size_t gpu_array_histogram_workspace_bytes(const Arrays &arrays);
+// edge, plus 340 KiB, plus twice the size of the samples if there are several series. This function
+// does not use the pointers in `arrays`. Saturating counts can take 8 more bytes for each bin, so
+// give `totals` if you want those.
+size_t gpu_array_histogram_workspace_bytes(const Arrays &arrays, const Totals &totals = {});
 
 // Computes the histogram of arrays in device memory.
 //

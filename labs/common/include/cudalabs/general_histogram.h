@@ -1,10 +1,10 @@
-// Histograms of any size, of IDs or real numbers. <cudalabs/histogram.h> includes this.
+// The short form of the array histogram: counts of IDs or real numbers, in up to 2^24 bins.
+// <cudalabs/histogram.h> includes this.
 #ifndef CUDALABS_GENERAL_HISTOGRAM_H
 #define CUDALABS_GENERAL_HISTOGRAM_H
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "status.h"
 
@@ -14,33 +14,6 @@ constexpr size_t max_bins = size_t{1} << 24;  // Rows times columns.
 
 // An integer is a bin ID. A real number is placed in even bins.
 enum class SampleType { u8, u16, u32, f32, f64 };
-
-// Calls `work` with a zero of the C++ type that `type` stands for. All dispatch on the type goes
-// through this switch, so the compiler warns if a new type is left out.
-template <class Work>
-constexpr auto with_sample_type(SampleType type, const Work &work) -> decltype(work(0.0)) {
-  switch (type) {
-    case SampleType::u8:
-      return work(uint8_t{});
-    case SampleType::u16:
-      return work(uint16_t{});
-    case SampleType::u32:
-      return work(uint32_t{});
-    case SampleType::f32:
-      return work(float{});
-    case SampleType::f64:
-      return work(double{});
-  }
-  return decltype(work(0.0))();  // The value is not a SampleType, which find_flaw reports.
-}
-
-constexpr bool is_real(SampleType type) {
-  return with_sample_type(type, [](auto zero) { return !std::is_integral_v<decltype(zero)>; });
-}
-
-constexpr size_t sample_bytes(SampleType type) {
-  return with_sample_type(type, [](auto zero) { return sizeof zero; });
-}
 
 // `height` rows of `width` samples, which start `pitch` samples apart and span at most 500 GiB.
 struct Samples {

@@ -1,7 +1,8 @@
-// Exact products of int32 and int64 matrices.
+// Exact products of integer matrices.
 #ifndef CUDALABS_MATMUL_H
 #define CUDALABS_MATMUL_H
 
+#include "numbers.h"
 #include "product.h"
 #include "product_i64.h"
 #include "status.h"
@@ -11,6 +12,20 @@ namespace cudalabs {
 // Computes a product in host memory, for any values and any shape with sides below 2^31.
 Status host_matmul(const Product &product, Where where = Where::best);
 Status host_matmul_i64(const ProductI64 &product, Where where = Where::best);
+
+// C = A B for each matrix of a stack, as in NumPy's matmul. The three may have any integer types,
+// and the product wraps around as C's type does. So two arrays of int8 can give an exact int32.
+struct ArrayProduct {
+  size_t m = 0, n = 0, k = 0;
+  // Their axes are the stack's, and then m by k or k by n. A stride of zero broadcasts.
+  Numbers a = {}, b = {};
+  NumberType c_type = NumberType::i32;
+  void *c =
+      nullptr;  // The stack's axes, and then m by n, without gaps. It overlaps neither A nor B.
+  Shape stack = {};  // Up to 6 axes. With none, there is one product.
+};
+
+Status host_array_matmul(const ArrayProduct &product, Where where = Where::best);
 
 }  // namespace cudalabs
 
@@ -31,10 +46,20 @@ size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k);
 cudaError_t opt_matmul(const cudalabs::Product &product, void *workspace, size_t workspace_bytes,
                        cudaStream_t stream);
 
-// The same for int64, exact modulo 2^64, with the same bound on the workspace.
+// The same for int64, exact modulo 2^64. A large product's workspace can reach that bound.
 size_t opt_matmul_i64_workspace_bytes(size_t m, size_t n, size_t k);
 cudaError_t opt_matmul_i64(const cudalabs::ProductI64 &product, void *workspace,
                            size_t workspace_bytes, cudaStream_t stream);
+
+namespace cudalabs {
+
+// The same for any integers. The workspace is within that bound for one product of the stack, as if
+// it were of int32 or int64. Its size does not depend on the pointers.
+size_t gpu_array_matmul_workspace_bytes(const ArrayProduct &product);
+cudaError_t gpu_array_matmul(const ArrayProduct &product, void *workspace, size_t workspace_bytes,
+                             cudaStream_t stream);
+
+}  // namespace cudalabs
 #endif
 
 #endif  // CUDALABS_MATMUL_H

@@ -99,8 +99,9 @@ std::optional<Batch> ArrayReader::next() {
 }
 
 std::string ArrayReader::place(size_t index) const {
-  return concat(name(), ": ",
-                (total_ ? format_.shape : Shape{{UINT64_MAX}}).index_text(batch_start_ + index));
+  return concat(
+      name(), ": ",
+      (total_ ? format_.shape : FileShape{{UINT64_MAX}}).index_text(batch_start_ + index));
 }
 
 void ArrayReader::check_bare_size(uint64_t bytes) const {

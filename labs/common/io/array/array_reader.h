@@ -20,7 +20,7 @@ struct ElementType {
 
 struct ArrayFormat {
   ElementType type;
-  Shape shape;
+  FileShape shape;
 };
 
 // Values come in the order of the file, which must hold the array and nothing after it.
@@ -32,7 +32,7 @@ class ArrayReader : public ValueReader {
 
   std::optional<Batch> next() override;
   std::string place(size_t index) const override;
-  Shape shape() const override { return format_.shape; }
+  FileShape shape() const override { return format_.shape; }
 
  protected:
   uint64_t batch_start() const { return batch_start_; }

@@ -17,7 +17,7 @@ constexpr size_t brightness = SIZE_MAX;  // Not a field: it is computed from the
 class FieldReader : public ValueReader {
  public:
   FieldReader(std::unique_ptr<ValueReader> source, size_t stride, std::vector<size_t> picks,
-              Shape shape)
+              FileShape shape)
       : source_(std::move(source)),
         stride_(stride),
         picks_(std::move(picks)),
@@ -33,7 +33,7 @@ class FieldReader : public ValueReader {
     const size_t field = picks_[index % picks_.size()];
     return source_->place(index / picks_.size() * stride_ + (field == brightness ? 0 : field));
   }
-  Shape shape() const override { return shape_; }
+  FileShape shape() const override { return shape_; }
   const Image *image() const override { return source_->image(); }
 
  private:
@@ -60,7 +60,7 @@ class FieldReader : public ValueReader {
   std::unique_ptr<ValueReader> source_;
   size_t stride_;
   std::vector<size_t> picks_;
-  Shape shape_;
+  FileShape shape_;
   std::vector<std::byte> bytes_;
 };
 
@@ -81,7 +81,7 @@ class RowOrderReader : public ValueReader {
   std::string place(size_t index) const override {
     return concat(file_, ": ", shape_.index_text(batch_start_ + index));
   }
-  Shape shape() const override { return shape_; }
+  FileShape shape() const override { return shape_; }
 
  private:
   template <class T>
@@ -103,7 +103,7 @@ class RowOrderReader : public ValueReader {
   }
 
   std::string file_;
-  Shape shape_;
+  FileShape shape_;
   Batch type_;  // Only its element type is used.
   std::vector<std::byte> stored_, batch_;
   uint64_t batch_start_ = 0;
@@ -135,9 +135,9 @@ std::unique_ptr<ValueReader> pick_columns(std::unique_ptr<ValueReader> array,
                                           const std::string &file,
                                           const std::vector<std::string> &columns) {
   const std::vector<uint64_t> lengths = array->shape().lengths;
-  if (lengths.size() != 2 || lengths[1] > Shape::longest_record) {
+  if (lengths.size() != 2 || lengths[1] > FileShape::longest_record) {
     throw BadInput(file, ": --column needs a table, or an array of two dimensions with at most ",
-                   Shape::longest_record, " columns");
+                   FileShape::longest_record, " columns");
   }
   std::vector<size_t> picks;
   for (const std::string &column : columns) {
@@ -148,7 +148,7 @@ std::unique_ptr<ValueReader> pick_columns(std::unique_ptr<ValueReader> array,
     picks.push_back(*number);
   }
   return std::make_unique<FieldReader>(in_row_order(std::move(array), file), lengths[1], picks,
-                                       Shape{{lengths[0]}});
+                                       FileShape{{lengths[0]}});
 }
 
 std::unique_ptr<ValueReader> pick_channels(std::unique_ptr<ValueReader> image,
@@ -161,7 +161,7 @@ std::unique_ptr<ValueReader> pick_channels(std::unique_ptr<ValueReader> image,
   std::vector<size_t> picks(channels.size());
   for (size_t i = 0; i < picks.size(); ++i) picks[i] = find_channel(about, channels[i]);
   return std::make_unique<FieldReader>(std::move(image), about.channels.size(), picks,
-                                       Shape{{about.height, about.width}});
+                                       FileShape{{about.height, about.width}});
 }
 
 std::unique_ptr<ValueReader> in_row_order(std::unique_ptr<ValueReader> array,

@@ -32,7 +32,7 @@ class TableReader {
   BlankLines blank_lines() const { return blank_lines_; }
 
   std::string place(size_t index) const;
-  Shape shape() const { return {{rows_, row_length_}}; }
+  FileShape shape() const { return {{rows_, row_length_}}; }
 
  private:
   // Each reads from the start of `lines`, and returns the length of what it has read.

@@ -1,5 +1,5 @@
-// The general histogram's binners, which map a sample to a slot. The slot `bins` counts the samples
-// that are out of range. The slot `bins + 1` counts NaN.
+// The binners of the kernels that are compiled for each type. A binner maps a sample to a slot. The
+// slot `bins` counts the samples that are out of range. The slot `bins + 1` counts NaN.
 #pragma once
 
 #include "common/gpu/counting/binner.h"
@@ -10,7 +10,8 @@ namespace cudalabs::histogram {
 template <class T>
 struct IdBinner : BinnerOf<T, false> {
   uint32_t bins;
-  HOST_DEVICE uint32_t operator()(uint32_t id) const { return id < bins ? id : bins; }
+  HOST_DEVICE uint32_t operator()(T id) const { return id < bins ? id : bins; }
+  HOST_DEVICE uint32_t look_up(T id) const { return (*this)(id); }
 };
 
 template <class T>
@@ -31,14 +32,15 @@ struct PackedIdBinner : BinnerOf<uint32_t, false> {
 
 template <class T>
 struct RealBinner : BinnerOf<T, false> {
-  RealAxis<T> axis;
+  using Real = std::conditional_t<fits_float<T>, float, double>;
+  RealAxis<Real> axis;
 
   HOST_DEVICE uint32_t operator()(T value) const { return axis.bin(value); }
-  uint32_t guess(T value) const { return axis.guess(value); }
+  HOST_DEVICE uint32_t look_up(T value) const { return axis.look_up(value); }
 
-  uint32_t lookup_words() const { return axis.table_size() * sizeof(T) / sizeof(uint32_t); }
+  uint32_t lookup_words() const { return axis.table_size() * sizeof(Real) / sizeof(uint32_t); }
   HOST_DEVICE void make_lookup(void *memory, unsigned thread, unsigned threads) {
-    axis.make_table(static_cast<T *>(memory), thread, threads);
+    axis.make_table(static_cast<Real *>(memory), thread, threads);
   }
 };
 
@@ -60,6 +62,7 @@ struct RealPairBinner : BinnerOf<T, true> {
   }
 
   uint32_t lookup_words() const {
+    if (rows.table_size() == 0 || columns.table_size() == 0) return 0;
     return (rows.table_size() + columns.table_size()) * sizeof(T) / sizeof(uint32_t);
   }
   HOST_DEVICE void make_lookup(void *memory, unsigned thread, unsigned threads) {
@@ -67,38 +70,5 @@ struct RealPairBinner : BinnerOf<T, true> {
     columns.make_table(static_cast<T *>(memory) + rows.table_size(), thread, threads);
   }
 };
-
-inline SampleRows rows_of(const Samples &samples) {
-  return {samples.values, samples.paired, samples.width, samples.height, samples.pitch};
-}
-
-template <class T, class Work>
-auto with_binner_of(const Samples &samples, const Binning &binning, const Work &work) {
-  const auto bins = static_cast<uint32_t>(binning.bins());
-  const Axis &rows = binning.rows;
-  const Axis &columns = binning.columns;
-  if constexpr (std::is_floating_point_v<T>) {
-    if (samples.paired == nullptr)
-      return work(RealBinner<T>{{}, {columns, sizeof(T) == sizeof(float)}});
-    return work(RealPairBinner<T>{{}, {rows, false}, {columns, false}, bins});
-  } else {
-    if (samples.paired == nullptr) return work(IdBinner<T>{{}, bins});
-    return work(IdPairBinner<T>{{}, rows.bins, columns.bins});
-  }
-}
-
-// Calls `work` with the binner that suits the arguments.
-template <class Work>
-auto with_binner(const Samples &samples, const Binning &binning, const Work &work) {
-  const uint32_t rows = binning.rows.bins;
-  const uint32_t columns = binning.columns.bins;
-  // If there are exactly 2^row_shift columns, a packed ID is already the index of its bin.
-  if (samples.paired == nullptr && rows > 1 && columns != 1U << binning.row_shift) {
-    return work(PackedIdBinner{{}, {{}, rows, columns}, binning.row_shift});
-  }
-  return with_sample_type(samples.type, [&](auto zero) {
-    return with_binner_of<decltype(zero)>(samples, binning, work);
-  });
-}
 
 }  // namespace cudalabs::histogram

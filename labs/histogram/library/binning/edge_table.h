@@ -16,8 +16,8 @@
 #include <utility>
 
 #include "common/arithmetic.h"
+#include "common/numbers/number_types.h"
 #include "histogram/library/binning/real_axis.h"
-#include "histogram/library/number_types.h"
 
 namespace cudalabs::histogram {
 
@@ -35,7 +35,7 @@ std::optional<size_t> first_not_rising(std::span<const T> edges) {
 // int64_t or uint64_t.
 template <class Key>
 struct GivenEdges {
-  Numbers edges;
+  TypedPointer edges;
   uint32_t bins;
   const RealAxis<double> *even;  // If not null, the edges come from this instead.
 

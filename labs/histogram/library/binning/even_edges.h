@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "histogram/library/binning/even_bins.h"
-#include "histogram/library/number_types.h"
+#include "histogram/library/job.h"
 
 namespace cudalabs::histogram {
 

@@ -65,22 +65,34 @@ class RealAxis {
       return std::min<uint32_t>(whole, bins());
     if (value != value) return bins_ + 1;  // NOLINT(misc-redundant-expression)
     if (table_size() == 0) return exact_bin(exact_, bins_, value);
-    const uint32_t near = std::min<uint32_t>(std::max(whole, 0), bins());
+    const uint32_t near = nearest_edge(whole);
     const bool is_lower = starts_ != nullptr ? value < starts_[near] : is_below(value, near);
     return std::min(is_lower ? near - 1 : near, bins());
+  }
+
+  // The same, once there is a table. It is short enough to need no branch, so it is as fast when
+  // many samples lie on an edge, as zeros and whole numbers often do.
+  HOST_DEVICE uint32_t look_up(Real value) const {
+    const int32_t position = position_of(value);
+    uint32_t slot = position >> shift_;
+    if (is_near_edge(position)) {
+      slot = nearest_edge(position >> shift_);
+      slot -= value >= starts_[slot] ? 0 : 1;
+    }
+    return std::min(slot, bins()) + (value != value ? 1 : 0);  // NOLINT(misc-redundant-expression)
   }
 
   // An optional table lets `bin` work without doubles. It holds the least Real in each bin, and
   // then the least Real beyond the last bin. The size is zero if the bins are too narrow for that.
   HOST_DEVICE uint32_t table_size() const { return near_width_ <= fraction_mask_ ? bins_ + 1 : 0; }
 
-  // Each of `threads` threads calls this, and fills its part.
+  // Each of `threads` threads calls this, and fills its part. The table must have a size.
   HOST_DEVICE void make_table(Real *starts, unsigned thread, unsigned threads) {
     for (uint32_t i = thread; i < table_size(); i += threads) {
       const auto nearest = static_cast<Real>(edge(i));
       starts[i] = is_below(nearest, i) ? std::nextafter(nearest, Limits::infinity()) : nearest;
     }
-    if (table_size() != 0) starts_ = starts;
+    starts_ = starts;
   }
 
  private:
@@ -100,6 +112,10 @@ class RealAxis {
 
   HOST_DEVICE bool is_near_edge(int32_t position) const {
     return (position & fraction_mask_) < near_width_;
+  }
+
+  HOST_DEVICE uint32_t nearest_edge(int32_t whole) const {
+    return std::min<uint32_t>(std::max(whole, 0), bins());
   }
 
   // The last bin holds its upper edge too.

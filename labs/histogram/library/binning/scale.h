@@ -1,6 +1,6 @@
-// A Scale finds the bins of one dimension of the array histogram.
+// A Scale finds the bins of one dimension of a histogram.
 //
-// Each of two dimensions can have any of eleven types, and so can the weights. Those are too many
+// Each of two dimensions can have any of twelve types, and so can the weights. Those are too many
 // combinations to compile. So a batch of samples is first converted to one of four types of key:
 // float, double, int64_t or uint64_t. A rule then maps each key to its bin. The rule is an IdRule,
 // a RealAxis or an EdgeTable. The type and the rule are chosen once per batch.
@@ -8,21 +8,27 @@
 
 #include "histogram/library/binning/edge_table.h"
 #include "histogram/library/binning/real_axis.h"
+#include "histogram/library/job.h"
 
 namespace cudalabs::histogram {
 
 struct IdRule {
   uint32_t bins;
+  unsigned shift = 0;  // These two pick one half of a packed ID.
+  uint64_t mask = UINT64_MAX;
+
   // A negative ID was converted to a huge unsigned one, so it is out of range.
-  HOST_DEVICE uint32_t bin(uint64_t id) const { return std::min<uint64_t>(id, bins); }
+  HOST_DEVICE uint32_t bin(uint64_t id) const {
+    return std::min<uint64_t>(id >> shift & mask, bins);
+  }
   HOST_DEVICE uint32_t guess(uint64_t id) const { return bin(id); }
 };
 
 class Scale {
  public:
   Scale(const Dimension &dimension, bool is_joint)
-      : samples(dimension.samples),
-        bins(dimension.axis.bins),
+      : bins(dimension.axis.bins),
+        ids{bins},
         spacing_(dimension.spacing),
         edges_(dimension.edges),
         key_(key_type(dimension)),
@@ -47,7 +53,7 @@ class Scale {
   // `bin`, as RealAxis has.
   template <class Use>
   constexpr void with_rule(const Use &use) const {
-    if (spacing_ == Spacing::ids) return use(uint64_t{}, IdRule{bins});
+    if (spacing_ == Spacing::ids) return use(uint64_t{}, ids);
     if (!has_table_) return key_ == NumberType::f32 ? use(float{}, narrow_) : use(double{}, wide_);
     with_key([&]<class Key>(Key zero) { use(zero, EdgeTable<Key>(table, bins)); });
   }
@@ -65,15 +71,16 @@ class Scale {
     });
   }
 
-  Numbers samples;
   uint32_t bins;
+  IdRule ids;
   void *table = nullptr;
 
  private:
   // Integers and half-precision samples often lie exactly on an even edge, where RealAxis is slow.
   // With up to 1024 bins, they use an EdgeTable instead.
   static bool needs_table(const Dimension &dimension) {
-    const bool is_coarse = dimension.samples.type <= NumberType::f16;
+    const bool is_coarse =
+        is_integer(dimension.samples.type) || number_bytes(dimension.samples.type) == 2;
     if (dimension.spacing == Spacing::even) return is_coarse && dimension.axis.bins <= 1024;
     return dimension.spacing == Spacing::edges;
   }
@@ -96,7 +103,7 @@ class Scale {
   }
 
   Spacing spacing_;
-  Numbers edges_;
+  TypedPointer edges_;
   NumberType key_;
   bool has_table_, rounds_to_float_, float_range_;
   RealAxis<float> narrow_;
@@ -109,7 +116,11 @@ struct Scales {
   explicit Scales(const Arrays &arrays)
       : of{{arrays.columns, arrays.rows.has_value()}, {arrays.rows.value_or(Dimension()), true}},
         count(arrays.rows ? 2 : 1),
-        bins(arrays.bins()) {}
+        bins(arrays.bins()) {
+    if (!arrays.row_shift) return;
+    of[0].ids.mask = (uint64_t{1} << *arrays.row_shift) - 1;
+    of[1].ids.shift = *arrays.row_shift;
+  }
 
   HOST_DEVICE size_t table_bytes() const { return of[0].table_bytes() + of[1].table_bytes(); }
   HOST_DEVICE void put_tables_at(void *memory) {

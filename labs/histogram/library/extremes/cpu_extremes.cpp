@@ -1,6 +1,4 @@
 // The extremes on the CPU. Each thread scans an equal part of the array, in a vectorized loop.
-#include <omp.h>
-
 #include <algorithm>
 #include <vector>
 
@@ -48,32 +46,30 @@ KeyRange<uint64_t> range_by_halves(const uint64_t *bits, size_t size, KeyOrder<u
 }
 
 template <class Key>
-KeyRange<Key> range_in_blocks(const Key *bits, size_t size, KeyOrder<Key> order) {
-  constexpr size_t block = 2048;  // A block stays in the L1 cache, in case it is read twice.
-  KeyRange<Key> range = range_of(bits, 1, order);
-  for (size_t first = 0; first < size; first += block) {
-    const size_t count = std::min(block, size - first);
+KeyRange<Key> range_in_blocks(const View &view, IndexRange part, KeyOrder<Key> order) {
+  constexpr size_t block_size = 2048;  // A block stays in the L1 cache, in case it is read twice.
+  KeyRange<Key> range = range_of(static_cast<const Key *>(view.data), 1, order);
+  part.in_pieces(block_size, [&](IndexRange block) {
+    Key buffer[block_size];
+    const auto *bits =
+        static_cast<const Key *>(view.side_by_side(block.begin, block.size(), buffer));
     if constexpr (sizeof(Key) == 8) {
-      if (bits[first] <= UINT32_MAX) {
-        range.include(range_by_halves(bits + first, count, order));
-        continue;
-      }
+      if (bits[0] <= UINT32_MAX) return range.include(range_by_halves(bits, block.size(), order));
     }
-    range.include(range_of(bits + first, count, order));
-  }
+    range.include(range_of(bits, block.size(), order));
+  });
   return range;
 }
 
 }  // namespace
 
-void cpu_extremes(Numbers numbers, size_t size, void *extremes) {
-  with_order(numbers, [&]<class Key>(const Key *bits, KeyOrder<Key> order) {
-    constexpr size_t worth_a_thread = (size_t{1} << 20) / sizeof(Key);
-    const size_t parts = std::clamp<size_t>(size / worth_a_thread, 1, omp_get_max_threads());
-    std::vector<KeyRange<Key>> ranges(parts);
-    on_threads(parts, [&](size_t part) {
-      const size_t begin = size * part / parts, end = size * (part + 1) / parts;
-      ranges[part] = vectorized([&] { return range_in_blocks(bits + begin, end - begin, order); });
+void cpu_extremes(const View &view, void *extremes) {
+  with_bits(view, [&]<class Key>(const Key *) {
+    const KeyOrder<Key> order(view.type);
+    std::vector<KeyRange<Key>> ranges(threads_worth(view.size() * sizeof(Key), 1 << 20));
+    on_threads(ranges.size(), [&](size_t part) {
+      const IndexRange own = IndexRange{0, view.size()}.part(part, ranges.size());
+      ranges[part] = vectorized([&] { return range_in_blocks(view, own, order); });
     });
     for (const KeyRange<Key> range : ranges) ranges[0].include(range);
     order.store(ranges[0].least, ranges[0].greatest, extremes);

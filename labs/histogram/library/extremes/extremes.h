@@ -9,7 +9,7 @@
 
 #include <cstring>
 
-#include "histogram/library/number_types.h"
+#include "histogram/library/job.h"
 
 namespace cudalabs::histogram {
 
@@ -18,7 +18,7 @@ template <class Key>
 class KeyOrder {
  public:
   explicit KeyOrder(NumberType type)
-      : always_flipped_(type >= NumberType::i8 ? sign : 0),
+      : always_flipped_(is_unsigned(type) ? 0 : sign),
         flipped_if_negative_(is_integer(type) ? 0 : sign - 1) {}
 
   HOST_DEVICE Key key_of(Key bits) const { return flip_if_negative(bits) ^ always_flipped_; }
@@ -40,24 +40,26 @@ class KeyOrder {
   Key always_flipped_, flipped_if_negative_;
 };
 
-// Calls `work` with the array, viewed as unsigned integers, and with its KeyOrder.
-template <class Work>
-auto with_order(Numbers numbers, const Work &work) {
-  const auto as = [&]<class Key>(Key) {
-    return work(static_cast<const Key *>(numbers.data), KeyOrder<Key>(numbers.type));
-  };
-  const size_t bytes = number_bytes(numbers.type);
-  if (bytes <= 2) return bytes == 1 ? as(uint8_t{}) : as(uint16_t{});
-  return bytes == 4 ? as(uint32_t{}) : as(uint64_t{});
-}
-
 // Writes the least and the greatest number to `extremes`, in the array's own type. `extremes` is in
-// host memory. `size` must be at least 1.
-void cpu_extremes(Numbers numbers, size_t size, void *extremes);
+// host memory. The view is one series, of at least one number.
+void cpu_extremes(const View &view, void *extremes);
 
 // The same for an array in device memory. It synchronizes with `stream`.
 constexpr size_t gpu_extremes_workspace_bytes = 2 * sizeof(uint64_t);
-cudaError_t gpu_extremes(Numbers numbers, size_t size, void *extremes, void *workspace,
-                         cudaStream_t stream);
+cudaError_t gpu_extremes(const View &view, void *extremes, void *workspace, cudaStream_t stream);
+
+// Counting IDs needs no exact range beforehand, only enough bins. That saves a pass over the array.
+struct IdSurvey {
+  uint64_t greatest_in_sample;  // A negative ID reads as a huge one.
+  uint64_t bins_in_use;         // One more than the greatest ID. It is 0 if the bins were too few.
+};
+
+// Returns 0 if gpu_try_bincount does not take such arrays.
+size_t gpu_bincount_workspace_bytes(const Arrays &ids);
+
+// Counts the IDs, unless a sample of them already shows that the bins are too few. It synchronizes
+// with `stream`.
+cudaError_t gpu_try_bincount(const Arrays &ids, uint64_t *counts, IdSurvey &survey, void *workspace,
+                             cudaStream_t stream);
 
 }  // namespace cudalabs::histogram

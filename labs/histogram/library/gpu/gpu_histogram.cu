@@ -1,155 +1,193 @@
-// The general histogram on the GPU: counts IDs, pairs or real numbers into up to 2^24 bins.
+// The histogram on the GPU. It chooses a method from the types and the layout (methods.h):
 //
-// The input is counted in rounds. Each round counts into a Tally, which is 32-bit counters in the
-// workspace. The method depends on the numbers of bins and samples:
+// - One series of IDs or floats, and many long series, have kernels that read at the speed of
+//   memory.
+// - Other numbers of 8 or 16 bits are counted by their bit patterns. Only the patterns are binned.
+// - Everything else, such as weights, given edges or awkward strides, goes to one general kernel.
 //
-// - If the bins fit in shared memory, each block counts into its own table: shared_table.cuh.
-// - If they do not fit, the samples are first sorted into buckets that do: partition.cuh.
-// - With many bins and few samples, each thread takes one sample to global memory: add_to_tally.
-//
-// An epilogue then adds the tally to the caller's counts, and zeroes it for the next round. For a
-// small input, the epilogue is fused into the counting kernel, so the call is one launch.
-#include "common/include/cudalabs/general_histogram.h"
-
-#include "common/gpu/counting/claimed_counters.cuh"
-#include "common/gpu/counting/partition.cuh"
-#include "common/gpu/counting/shared_table.cuh"
-#include "histogram/library/binning/binners.h"
-#include "histogram/library/rounds.h"
-#include "opt_2dhisto.h"
-#include "ref_2dhisto.h"
+// The small kernels here do the steps before and after: they fill the tables of edges, clamp
+// saturating counts, and divide for a density.
+#include "common/gpu/counting/patterns.cuh"
+#include "common/gpu/launch.cuh"
+#include "histogram/library/binning/even_edges.h"
+#include "histogram/library/gpu/methods.h"
 
 namespace cudalabs::histogram {
 namespace {
 
-constexpr unsigned flush_threads = 256, thread_slots = 4;
-static_assert(max_bins <= size_t{max_buckets} << 14);
+constexpr unsigned threads = 256;
 
-// The start of the workspace. After it come the tally's counters, and then the partition's memory.
-struct WorkspaceHeader {
-  uint32_t tile_queue;
-  // Nonzero if some bin is not yet full. The two flags are used in turn: each round's epilogue
-  // clears the one that its round read, and sets the other.
-  uint32_t is_open[2];
-};
-constexpr size_t header_bytes = 256;  // Keeps what follows aligned.
-
-// The tally's first counters, up to this many, are zero between calls. That covers any shared
-// table. A call with more bins clears its counters first, because an earlier call with fewer bins
-// may have sorted its tiles there.
-constexpr size_t most_shared_slots = 1 << 17;
-
-// Whether to count with global atomics. With so few samples, clearing and merging the tables would
-// take longer than counting. The limit is higher for bins that fit in no shared table, because
-// partitioning takes several launches.
-bool are_few(size_t samples, size_t slots) {
-  return slots > (1 << 14) + reject_slots &&
-         samples <= (fits_shared_table(slots) ? 1 << 15 : 3 << 18);
+unsigned blocks_for(size_t items) {
+  return std::min<size_t>(ceil_div(items, threads), resident_blocks(threads));
 }
 
-// Counts one sample per thread. Global atomics on one counter take turns, so two things reduce
-// them. Lanes of a warp that have the same slot make one atomic together. And a block first
-// collects its frequent slots in shared memory.
-template <class Binner>
-__global__ void __launch_bounds__(1024) add_to_tally(SampleRows round, Binner binner, Tally tally) {
-  extern __shared__ uint32_t claimed_memory[];
-  const ClaimedCounters frequent(claimed_memory);
-  frequent.clear();
-  const uint32_t width = round.width, number = grid_thread();
-  const bool exists = number < round.height * width;
-  const size_t index = number / width * round.pitch + number % width;
-  const uint32_t slot = exists ? with_sample_at<Binner>(round, index, binner) : tally.slots();
-  const unsigned alike = __match_any_sync(all_lanes, slot), count = __popc(alike);
-  const bool is_last_alike = exists && alike >> threadIdx.x % warp_size == 1;
-  if (is_last_alike && !frequent.try_to_add(slot, count)) tally.add(slot, count);
-  frequent.flush([&](uint32_t own_slot, uint32_t total) { tally.add(own_slot, total); });
+__global__ void fill_edge_table(Scale scale) { scale.fill_table(grid_thread(), grid_size()); }
+
+__global__ void write_even_edges(EvenEdges edges) { edges.write(grid_thread(), grid_size()); }
+
+__global__ void clamp_counts(const uint64_t *counts, size_t bins, uint8_t *clamped,
+                             bool accumulate) {
+  for (size_t bin = grid_thread(); bin < bins; bin += grid_size())
+    clamped[bin] = min(counts[bin] + (accumulate ? clamped[bin] : 0), uint64_t{UINT8_MAX});
 }
 
-// The tally's counts must be zero.
-template <class Binner>
-cudaError_t count_few_samples(const SampleRows &round, const Binner &binner, const Tally &tally,
-                              cudaStream_t stream) {
-  const size_t samples = round.height * round.width;
-  const unsigned threads = samples <= 1 << 15 ? 256 : 1024;
-  add_to_tally<<<ceil_div(samples, threads), threads, ClaimedCounters::shared_bytes, stream>>>(
-      round, binner, tally);
+// A warp adds up one piece of one histogram at a time.
+constexpr uint32_t piece_bins = 1024;
+
+template <class Total>
+__global__ void sum_totals(const Total *totals, uint32_t bins, size_t series, double *sums) {
+  const uint32_t pieces = ceil_div(bins, piece_bins), lane = threadIdx.x % warp_size;
+  for (size_t job = grid_thread() / warp_size; job < series * pieces;
+       job += grid_size() / warp_size) {
+    const uint32_t first = job % pieces * piece_bins;
+    double sum = 0;
+    for (uint32_t bin = first + lane; bin < min(first + piece_bins, bins); bin += warp_size)
+      sum += totals[job / pieces * bins + bin];
+    sum = warp_sum(sum);
+    if (lane == 0) atomicAdd(&sums[job / pieces], sum);
+  }
+}
+
+template <class Total>
+__global__ void divide_totals(Scales scales, const Total *totals, size_t all_bins,
+                              const double *sums, double *density) {
+  for (size_t i = grid_thread(); i < all_bins; i += grid_size())
+    density[i] = scales.density(i % scales.bins, totals[i], sums[i / scales.bins]);
+}
+
+cudaError_t find_density(const Job &job, const Totals &totals, double *sums, cudaStream_t stream) {
+  RETURN_IF_FAILED(cudaMemsetAsync(sums, 0, job.series() * sizeof *sums, stream));
+  const unsigned blocks = blocks_for(job.all_bins());
+  with_totals(totals, [&]<class Total>(const Total *bins) {
+    if constexpr (sizeof(Total) > 1) {
+      sum_totals<<<blocks, threads, 0, stream>>>(bins, job.bins(), job.series(), sums);
+      divide_totals<<<blocks, threads, 0, stream>>>(Scales(job), bins, job.all_bins(), sums,
+                                                    totals.density);
+    }
+  });
   return cudaGetLastError();
 }
 
-// The epilogue: adds one slot's count to the caller's counts. Returns true if the slot is a
-// saturating bin that is not yet full.
-struct Flush {
-  uint32_t bins;
-  Counts counts;
-  bool is_fused;  // It runs in the counting kernel, and not in flush_tally.
-
-  __device__ bool operator()(uint32_t slot, uint64_t count) const {
-    const auto add_to = [&](uint64_t &total) { total = (counts.accumulate ? total : 0) + count; };
-    if (slot >= bins) {
-      if (counts.rejected != nullptr)
-        add_to(slot == bins ? counts.rejected->out_of_range : counts.rejected->not_a_number);
-    } else if (counts.exact != nullptr) {
-      add_to(counts.exact[slot]);
-    } else {
-      const uint64_t total = (counts.accumulate ? counts.saturating[slot] : 0) + count;
-      counts.saturating[slot] = min(total, uint64_t{UINT8_MAX});
-      return total < UINT8_MAX;
-    }
-    return false;
-  }
-};
-
-// Runs the epilogue as its own kernel. With `watch_bins`, it records whether any bin is not yet
-// full.
-__global__ void flush_tally(Tally tally, Flush flush, WorkspaceHeader *header, unsigned round,
-                            bool watch_bins) {
-  wait_for_last_kernel();
-  if (grid_thread() == 0) header->is_open[round % 2] = 0;
-  bool is_open = false;
-  const auto slot = [](unsigned i) {
-    return (blockIdx.x * thread_slots + i) * flush_threads + threadIdx.x;
-  };
-  uint32_t counts[thread_slots];  // All are loaded before any is stored.
-#pragma unroll
-  for (unsigned i = 0; i < thread_slots; ++i)
-    counts[i] = slot(i) < tally.slots() ? tally.counts[slot(i)] : 0;
-#pragma unroll
-  for (unsigned i = 0; i < thread_slots && slot(i) < tally.slots(); ++i) {
-    is_open |= flush(slot(i), counts[i]);
-    if (slot(i) < most_shared_slots) tally.counts[slot(i)] = 0;
-  }
-  if (watch_bins && __syncthreads_or(is_open) && threadIdx.x == 0)
-    header->is_open[(round + 1) % 2] = 1;
+// The job of counting the bit patterns of another's bytes.
+Job job_of_patterns(const Job &job) {
+  Arrays patterns = job;
+  patterns.columns = {job.columns.samples, Spacing::ids, {256}};
+  patterns.columns.samples.type = NumberType::u8;
+  return Job(patterns);
 }
 
-cudaError_t count_round(const Samples &round, const Binning &binning, const Tally &tally,
-                        WorkspaceHeader *header, const Flush &flush, cudaStream_t stream) {
-  const bool is_direct = round.size() == 0 || are_few(round.size(), tally.slots());
-  if (is_direct && !fits_shared_table(tally.slots()))
-    RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.bytes(), stream));
-  if (round.size() == 0) return cudaSuccess;
-  return with_binner(round, binning, [&](const auto &binner) {
-    if (is_direct) return count_few_samples(rows_of(round), binner, tally, stream);
-    return fits_shared_table(tally.slots())
-               ? count_in_shared_table(rows_of(round), binner, tally, &header->tile_queue, stream,
-                                       flush)
-               : count_by_partition(rows_of(round), binner, tally, stream);
-  });
+// Every method but count_one_series, with the parts of the workspace that it needs.
+class Plan {
+ public:
+  Plan(const Job &job, const Totals &totals)
+      : job_(job),
+        scales_(job),
+        method_(choose_method(job)),
+        patterns_at_(round_up(scales_.table_bytes(), 256)),
+        counts_at_(patterns_at_ + pattern_bytes()),
+        bytes_(counts_at_ +
+               (totals.saturating != nullptr ? job.all_bins() * sizeof(uint64_t) : 0)) {}
+
+  size_t bytes() const { return bytes_; }
+
+  cudaError_t run(const Totals &given, std::byte *workspace, cudaStream_t stream) {
+    const auto clear = [&](auto *array, size_t size) {
+      return array == nullptr ? cudaSuccess
+                              : cudaMemsetAsync(array, 0, size * sizeof *array, stream);
+    };
+    Totals totals = given;
+    if (std::exchange(totals.saturating, nullptr) != nullptr)
+      totals.counts = reinterpret_cast<uint64_t *>(workspace + counts_at_);
+    if (!given.accumulate || given.saturating != nullptr)
+      RETURN_IF_FAILED(
+          with_totals(totals, [&](auto *bins) { return clear(bins, job_.all_bins()); }));
+    if (!given.accumulate) RETURN_IF_FAILED(clear(totals.rejected, 1));
+
+    if (job_.views.of[0].size() > 0) RETURN_IF_FAILED(add_samples(totals, workspace, stream));
+    if (given.saturating != nullptr && job_.series() > 0) {
+      clamp_counts<<<blocks_for(job_.all_bins()), threads, 0, stream>>>(
+          totals.counts, job_.all_bins(), given.saturating, given.accumulate);
+    }
+    return cudaGetLastError();
+  }
+
+ private:
+  enum Method { many_series, patterns_of_one_series, patterns_of_many_series, any_arrays };
+
+  // Patterns pay if there are many more samples than patterns.
+  static Method choose_method(const Job &job) {
+    if (suits_many_series(job)) return many_series;
+    const size_t bytes = number_bytes(job.columns.samples.type), length = job.series_length();
+    if (job.rows || job.weights || bytes > 2) return any_arrays;
+    if (job.series() == 1 && length >= (bytes == 1 ? 1 << 16 : 1 << 21) && length <= UINT32_MAX)
+      return patterns_of_one_series;
+    const bool has_long_bytes = bytes == 1 && length >= 1024;
+    return has_long_bytes && suits_many_series(job_of_patterns(job)) ? patterns_of_many_series
+                                                                     : any_arrays;
+  }
+
+  size_t pattern_bytes() const {
+    if (method_ == patterns_of_many_series) return job_.series() * 256 * sizeof(uint64_t);
+    return method_ == patterns_of_one_series ? pattern_workspace_bytes(job_.columns.samples.type)
+                                             : 0;
+  }
+
+  cudaError_t add_samples(const Totals &totals, std::byte *workspace, cudaStream_t stream) {
+    if (method_ == many_series)
+      return count_many_series(job_, totals.counts, totals.rejected, stream);
+    scales_.put_tables_at(workspace);
+    for (const Scale &scale : scales_.of) {
+      if (scale.table_bytes() == 0) continue;
+      fill_edge_table<<<blocks_for(cells_for(scale.bins) + 1), threads, 0, stream>>>(scale);
+    }
+    if (method_ == any_arrays) return add_any_arrays(job_, scales_, totals, stream);
+
+    if (method_ == patterns_of_one_series) {
+      auto *patterns = reinterpret_cast<uint32_t *>(workspace + patterns_at_);
+      RETURN_IF_FAILED(count_patterns(job_.views.of[0], patterns, stream));
+      return bin_patterns(job_, scales_, numbers_at(patterns), totals, stream);
+    }
+    auto *patterns = reinterpret_cast<uint64_t *>(workspace + patterns_at_);
+    RETURN_IF_FAILED(cudaMemsetAsync(patterns, 0, pattern_bytes(), stream));
+    RETURN_IF_FAILED(count_many_series(job_of_patterns(job_), patterns, nullptr, stream));
+    return bin_patterns(job_, scales_, numbers_at(patterns), totals, stream);
+  }
+
+  const Job &job_;
+  Scales scales_;
+  Method method_;
+  size_t patterns_at_, counts_at_, bytes_;  // The tables of edges come first.
+};
+
+// Afterwards, the start of the workspace takes the sum of each histogram, for its density.
+size_t workspace_bytes_for(const Job &job, const Totals &totals) {
+  return std::max(suits_one_series(job)
+                      ? gpu_histogram_workspace_bytes(job.bins(), job.series_length())
+                      : Plan(job, totals).bytes(),
+                  (job.series() + 1) * sizeof(double));
 }
 
 }  // namespace
 
-size_t gpu_histogram_workspace_bytes(size_t bins, size_t samples) {
-  const size_t slots = bins + reject_slots;
-  return header_bytes + (fits_shared_table(slots)
-                             ? round_up(slots * sizeof(uint32_t), sizeof(uint4))
-                             : PartitionLayout(bins, samples).bytes);
+size_t gpu_array_histogram_workspace_bytes(const Arrays &arrays, const Totals &totals) {
+  const bool has_job = find_flaw(shape_of(arrays)) == nullptr && (arrays.rows || !arrays.row_shift);
+  return has_job ? workspace_bytes_for(Job(arrays), totals) : 0;
 }
 
-cudaError_t gpu_histogram_prepare(void *workspace, size_t workspace_bytes, cudaStream_t stream) {
-  if (!workspace_is_valid(workspace, workspace_bytes, header_bytes)) return cudaErrorInvalidValue;
-  const size_t kept_zero = header_bytes + most_shared_slots * sizeof(uint32_t);
-  return cudaMemsetAsync(workspace, 0, std::min(workspace_bytes, kept_zero), stream);
+cudaError_t gpu_array_histogram(const Arrays &arrays, const Totals &totals, void *workspace,
+                                size_t workspace_bytes, cudaStream_t stream) {
+  if (find_array_flaw(arrays, totals) != nullptr) return cudaErrorInvalidValue;
+  const Job job(arrays);
+  if (!workspace_is_valid(workspace, workspace_bytes, workspace_bytes_for(job, totals)))
+    return cudaErrorInvalidValue;
+  if (suits_one_series(job)) {
+    RETURN_IF_FAILED(gpu_histogram_prepare(workspace, workspace_bytes, stream));
+    RETURN_IF_FAILED(count_one_series(job, totals, workspace, stream));
+  } else {
+    RETURN_IF_FAILED(Plan(job, totals).run(totals, static_cast<std::byte *>(workspace), stream));
+  }
+  if (totals.density == nullptr || job.series() == 0) return cudaSuccess;
+  return find_density(job, totals, static_cast<double *>(workspace), stream);
 }
 
 cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const Counts &counts,
@@ -159,50 +197,12 @@ cudaError_t gpu_histogram(const Samples &samples, const Binning &binning, const 
                           gpu_histogram_workspace_bytes(binning.bins(), samples.size()))) {
     return cudaErrorInvalidValue;
   }
-  auto *header = static_cast<WorkspaceHeader *>(workspace);
-  auto *counters = reinterpret_cast<uint32_t *>(static_cast<std::byte *>(workspace) + header_bytes);
-  Tally tally{static_cast<uint32_t>(binning.bins()), counters, nullptr};
-  Rounds rounds(samples, binning, counts, size_t{1} << 31);
+  return count_one_series(Job(arrays_of(samples, binning)), totals_of(counts), workspace, stream);
+}
 
-  Counts destination = counts;
-  for (unsigned round = 0; round == 0 || !rounds.done(); ++round) {
-    Flush flush{tally.bins, destination, false};
-    const Samples part = rounds.done() ? Samples{} : rounds.next();
-    flush.is_fused = round == 0 && rounds.done() && part.size() != 0 &&
-                     can_fuse_epilogue(part.size(), tally.slots());
-    RETURN_IF_FAILED(count_round(part, binning, tally, header, flush, stream));
-    if (flush.is_fused) break;
-    const bool watch_bins = may_stop_early(binning, counts) && !rounds.done();
-    const unsigned blocks = ceil_div(tally.slots(), flush_threads * thread_slots);
-    RETURN_IF_FAILED(launch_early(flush_tally, blocks, flush_threads, 0, stream, tally, flush,
-                                  header, round, watch_bins));
-    if (watch_bins) tally.is_open = &header->is_open[(round + 1) % 2];
-    destination.accumulate = true;
-  }
+cudaError_t EvenEdges::write_on_gpu(cudaStream_t stream) const {
+  write_even_edges<<<ceil_div(count_, threads), threads, 0, stream>>>(*this);
   return cudaGetLastError();
 }
 
 }  // namespace cudalabs::histogram
-
-// opt_2dhisto.cu handles up to 1024 bins. If the lab is built with more, this takes its place.
-#if HISTO_HEIGHT * HISTO_WIDTH > 1024
-
-using namespace cudalabs::histogram;
-
-size_t opt_2dhisto_workspace_bytes() {
-  return gpu_histogram_workspace_bytes(size_t{HISTO_HEIGHT} * HISTO_WIDTH, SIZE_MAX);
-}
-
-cudaError_t opt_2dhisto_prepare(void *workspace, size_t workspace_bytes, cudaStream_t stream) {
-  return gpu_histogram_prepare(workspace, workspace_bytes, stream);
-}
-
-cudaError_t opt_2dhisto(const uint32_t *input, size_t height, size_t width, size_t pitch,
-                        uint8_t *bins, void *workspace, size_t workspace_bytes,
-                        cudaStream_t stream) {
-  return gpu_histogram({SampleType::u32, input, nullptr, width, height, pitch},
-                       {{HISTO_WIDTH}, {HISTO_HEIGHT}, HISTO_LOG, /*all_valid=*/true},
-                       {.saturating = bins}, workspace, workspace_bytes, stream);
-}
-
-#endif

@@ -17,13 +17,13 @@ void SideBySide::match_shapes() {
   const File *grid = nullptr;
   bool have_one_order = true;
   for (const File &file : files_) {
-    const Shape shape = file.reader->shape();
+    const FileShape shape = file.reader->shape();
     if (file.reader->is_text() || shape.lengths.size() < 2) {
       have_one_order = false;
       continue;
     }
     if (grid == nullptr) grid = &file;
-    const Shape first = grid->reader->shape();
+    const FileShape first = grid->reader->shape();
     if (shape.lengths != first.lengths) {
       throw BadInput("the shapes do not match: ", grid->name, " is ", first.text(), " and ",
                      file.name, " is ", shape.text());

@@ -2,7 +2,6 @@
 #include "common/harness/random_data.h"
 #include "common/huge_pages.h"
 #include "mode/harness/lab.h"
-#include "mode/library/sample_places.h"
 
 namespace cudalabs::mode {
 namespace {
@@ -63,12 +62,9 @@ Values runs_of_16(Random &random) {
   return values;
 }
 
-// Every sampled place has one of a few keys, and nearly every other place a key of its own.
-Values few_keys_in_sample(Random &random) {
-  Values values = draw_values(150'000, random, uniform(uint64_t{1} << 32));
-  for (unsigned i = 0; i < sample_size; ++i)
-    values[sample_place(i, values.size())] = uniform(500, 0, scatter)(random);
-  return values;
+// Most values are one of a few keys. Each of the rest is a key of its own.
+int32_t few_keys_and_a_tail(Random &random) {
+  return (random.below(4) == 0 ? uniform(uint64_t{1} << 32) : uniform(900, 0, scatter))(random);
 }
 
 // The values of a group share their low 16 bits. Each group has 1 to 64 different ones.
@@ -90,35 +86,24 @@ Values random_groups(Random &random) {
   return groups_of(sizes)(random);
 }
 
-// `copies` of `hidden`, everywhere but in the sample.
+// `copies` of `hidden`, at random places.
 Source hiding(int32_t hidden, size_t copies, const Source &source) {
   return [=](Random &random) {
     Values values = source(random);
-    std::vector<bool> is_taken(values.size());
-    for (unsigned i = 0; i < sample_size; ++i) is_taken[sample_place(i, values.size())] = true;
     for (size_t left = copies; left > 0;) {
-      const size_t place = random.below(values.size());
-      if (is_taken[place]) continue;
-      is_taken[place] = true;
-      values[place] = hidden;
-      --left;
+      int32_t &value = values[random.below(values.size())];
+      if (std::exchange(value, hidden) != hidden) --left;
     }
     return values;
   };
 }
 
-// The sample suggests the costliest count, which leaves as many strays as can pass unnoticed.
-Values many_strays(Random &random) {
-  const Draw narrow = uniform(8'000, 0, 250);
-  const Draw stray = uniform(8'000, 1 << 30, 250);
-  Values values = draw_values(bench_size, random, [&](Random &draws) {
-    return (draws.below(100) < 44 ? stray : narrow)(draws);
-  });
-  for (unsigned i = 0; i < sample_size; ++i) values[sample_place(i, bench_size)] = narrow(random);
-  return values;
+// Two ranges, far apart.
+int32_t two_clusters(Random &random) {
+  return static_cast<int32_t>((random.below(100) < 44 ? 1 << 30 : 0) + random.below(8'000) * 250);
 }
 
-// The sample's favourite is not the mode. For a sort, each other key is a large group by itself, so
+// A popular value that is not the mode. For a sort, each other key is a large group by itself, so
 // its copies take turns at one counter, and the groups' own counters all share a bank.
 int32_t false_favourite(Random &random) {
   return random.below(128) == 0 ? 7 : static_cast<int32_t>(random.below(1024) * 64 * scatter);
@@ -167,9 +152,9 @@ std::vector<Case> cases(decltype(ref_mode) *solve_timed) {
       {"strays-lose", quick,
        from(hiding(1 << 29, 7'000, hiding(-1 << 29, 7'000, drawn(24'000, uniform(1)))))},
       {"hidden-majority", quick, from(hiding(1 << 30, 19'000, drawn(30'000, uniform(10))))},
-      {"hidden-rival", quick, from(hiding(12'345, 3'000, drawn(30'000, zipf)))},
+      {"hidden-rival", quick, from(hiding(12'345, 1'850, drawn(30'000, zipf)))},
       {"scattered-keys", quick, from(drawn(50'000, uniform(700, 0, scatter)))},
-      {"too-many-keys", quick, from(few_keys_in_sample)},
+      {"too-many-keys", quick, from(drawn(150'000, few_keys_and_a_tail))},
       {"ascending", quick, from(in_order(drawn(20'003, uniform(3'000, 5, scatter))))},
       {"descending", quick,
        from(in_order(drawn(20'003, uniform(3'000, 5, scatter)), std::greater()))},
@@ -186,12 +171,15 @@ std::vector<Case> cases(decltype(ref_mode) *solve_timed) {
       {"range-1m", timed, solved(drawn(bench_size, uniform(1 << 20)))},
       {"zipf", timed, solved(drawn(bench_size, zipf))},
       {"full", timed, solved(drawn(bench_size, uniform(all_values)))},
-      {"strays", timed, solved(many_strays)},
+      {"strays", timed, solved(drawn(bench_size, two_clusters))},
       {"hostile", timed, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
       {"keys-1000", timed, solved(drawn(bench_size, uniform(1000, 0, scatter)))},
+      {"keys-50k", timed, solved(drawn(bench_size, uniform(50'000, 0, scatter)))},
       {"sorted", timed, solved(runs_of_16)},
       {"normal", timed, solved(drawn(bench_size, wide_normal))},
       {"short", timed, from(drawn(1 << 20, uniform(100)))},
+      {"medium-range-1m", timed, solved(drawn(3'000'000, uniform(1'000'000)))},
+      {"medium-full", timed, solved(drawn(1 << 24, uniform(all_values)))},
       {counted_case, timed, from(drawn(1 << 18, uniform(1 << 10)))},
       {graded_case, timed, solved(drawn(bench_size / 2, uniform(1 << 20)))},
       {"past-31-bits", huge, count_past(size_t{1} << 31)},

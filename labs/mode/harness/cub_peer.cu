@@ -1,6 +1,7 @@
 #include "mode/harness/cub_peer.h"
 
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_run_length_encode.cuh>
 
 #include "common/gpu/launch.cuh"
 
@@ -10,16 +11,16 @@ namespace {
 // CUB 2.8 changed how ArgMax gives its result.
 #if CUB_VERSION >= 200800
 using Largest = cub::KeyValuePair<int64_t, uint32_t>;
-cudaError_t arg_max(void *scratch, size_t bytes, const auto &runs, Largest *largest,
+cudaError_t arg_max(void *scratch, size_t bytes, const uint32_t *counts, int runs, Largest *largest,
                     cudaStream_t stream) {
-  return cub::DeviceReduce::ArgMax(scratch, bytes, runs.counts, &largest->value, &largest->key,
-                                   runs.size, stream);
+  return cub::DeviceReduce::ArgMax(scratch, bytes, counts, &largest->value, &largest->key, runs,
+                                   stream);
 }
 #else
 using Largest = cub::KeyValuePair<int, uint32_t>;
-cudaError_t arg_max(void *scratch, size_t bytes, const auto &runs, Largest *largest,
+cudaError_t arg_max(void *scratch, size_t bytes, const uint32_t *counts, int runs, Largest *largest,
                     cudaStream_t stream) {
-  return cub::DeviceReduce::ArgMax(scratch, bytes, runs.counts, largest, runs.size, stream);
+  return cub::DeviceReduce::ArgMax(scratch, bytes, counts, largest, runs, stream);
 }
 #endif
 
@@ -34,11 +35,25 @@ __global__ void look_up(const Value *values, const Largest *largest, ModeOf<Valu
 template <class Value>
 cudaError_t cub_mode(const Value *values, size_t size, ModeOf<Value> *mode, void *workspace,
                      size_t /*workspace_bytes*/, cudaStream_t stream) {
-  DeviceRuns<Value> runs{};
-  RETURN_IF_FAILED(sorted_runs(values, size, runs, workspace, stream));
-  auto *largest = reinterpret_cast<Largest *>(runs.spare);
-  RETURN_IF_FAILED(arg_max(largest + 1, size * sizeof(int32_t) + (1 << 19), runs, largest, stream));
-  look_up<<<1, 1, 0, stream>>>(runs.values, largest, mode);
+  if (size > INT32_MAX) return cudaErrorInvalidValue;
+  const auto array = [&](size_t index) {
+    return static_cast<char *>(workspace) + index * array_bytes<Value>(size);
+  };
+  auto *sorted = reinterpret_cast<Value *>(array(0)),
+       *distinct = reinterpret_cast<Value *>(array(1));
+  auto *counts = reinterpret_cast<uint32_t *>(array(2));
+  auto *run_count = reinterpret_cast<int *>(array(3));
+  auto *largest = reinterpret_cast<Largest *>(array(3) + 128);
+  void *spare = array(3) + 256;
+  size_t bytes = sort_spare_bytes<Value>(size);
+  int runs = 0;
+
+  RETURN_IF_FAILED(sort_values(values, size, sorted, spare, stream));
+  RETURN_IF_FAILED(cub::DeviceRunLengthEncode::Encode(spare, bytes, sorted, distinct, counts,
+                                                      run_count, static_cast<int>(size), stream));
+  RETURN_IF_FAILED(fetch(&runs, run_count, sizeof runs, stream));
+  RETURN_IF_FAILED(arg_max(spare, bytes, counts, runs, largest, stream));
+  look_up<<<1, 1, 0, stream>>>(distinct, largest, mode);
   return cudaGetLastError();
 }
 

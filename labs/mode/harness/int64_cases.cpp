@@ -8,6 +8,7 @@
 #include "common/huge_pages.h"
 #include "mode/harness/cub_peer.h"
 #include "mode/harness/opt_methods.h"
+#include "mode/library/hash.h"
 #include "mode/tool/int64.h"
 
 namespace cudalabs::mode {
@@ -18,7 +19,8 @@ Variants all_int64_variants() {
   table.insert(
       table.end(),
       {on_gpu("opt-sampled", CUDA_ONLY(always_sample<int64_t>), opt_mode_i64_workspace_bytes),
-       on_gpu("cub", CUDA_ONLY(cub_mode<int64_t>), CUDA_ONLY(runs_workspace_bytes<int64_t>)),
+       on_gpu("opt-partition", CUDA_ONLY(always_partition<int64_t>), opt_mode_i64_workspace_bytes),
+       on_gpu("cub", CUDA_ONLY(cub_mode<int64_t>), cub_workspace_bytes<int64_t>),
        flat_read_floor(sizeof(int64_t))});
   return table;
 }
@@ -53,12 +55,22 @@ Case drawn_int64(const char *name, size_t size, uint64_t (*draw)(size_t, Random 
 }
 
 // A thin tail makes `opt` widen the range that it counts, which must not wrap around to the least
-// int64. That one ties for the mode, where the sample does not look.
+// int64. That one ties for the mode, and is too rare for the sample to see.
 Problem tie_past_the_top(Random &random) {
   std::vector<int64_t> values(2'200'000);
   for (int64_t &value : values)
     value = INT64_MAX - std::min(random.below(1'800'000), random.below(1'800'000));
   std::fill_n(values.begin() + 1, cpu_mode(values.data(), values.size()).count, INT64_MIN);
+  return int64_problem(std::move(values));
+}
+
+// All 20,000 keys would have the same hash, if its multiplier were known.
+Problem colliding_keys(Random &random) {
+  std::vector<int64_t> values(100'000);
+  for (int64_t &value : values) {
+    const uint32_t high = random.below(20'000);
+    value = static_cast<int64_t>(uint64_t{high} << 32 | -scrambled(high));
+  }
   return int64_problem(std::move(values));
 }
 
@@ -110,10 +122,13 @@ std::vector<Case> int64_cases() {
       like("nearly-sorted", full, far),
       like("random-groups", full, to_top),
       like("small-groups", full, by_20_bits),
+      {"int64-colliding-keys", full, colliding_keys},
       {"int64-tie-past-the-top", full, tie_past_the_top},
       drawn_int64("range-10-int64", size, [](size_t, Random &r) { return now + r.below(10); }),
       drawn_int64("range-1m-int64", size, [](size_t, Random &r) { return now + r.below(1 << 20); }),
       drawn_int64("keys-1000-int64", size, [](size_t, Random &r) { return odd * r.below(1000); }),
+      drawn_int64("keys-5m-int64", size,
+                  [](size_t, Random &r) { return Random(r.below(5'000'000)).next(); }),
       drawn_int64("sorted-int64", size,
                   [](size_t i, Random &) { return now + i / 16 * 1'000'003; }),
       drawn_int64("32-bits-int64", size, [](size_t, Random &r) { return now + (r.next() >> 32); }),

@@ -1,5 +1,6 @@
 // Every way to find the mode. To try a kernel of your own, add a line to the table.
 #include "common/harness/variant_table.h"
+#include "mode/harness/array_cases.h"
 #include "mode/harness/cub_peer.h"
 #include "mode/harness/int64_cases.h"
 #include "mode/harness/lab.h"
@@ -24,14 +25,19 @@ Lab lab() {
       on_gpu(),
       on_gpu("opt-sampled", CUDA_ONLY(always_sample<int32_t>), opt_mode_workspace_bytes),
       on_gpu("opt-half-sort", CUDA_ONLY(always_half_sort), opt_mode_workspace_bytes),
-      on_gpu("cub", CUDA_ONLY(cub_mode<int32_t>), CUDA_ONLY(runs_workspace_bytes<int32_t>)),
+      on_gpu("opt-partition", CUDA_ONLY(always_partition<int32_t>), opt_mode_workspace_bytes),
+      on_gpu("cub", CUDA_ONLY(cub_mode<int32_t>), cub_workspace_bytes<int32_t>),
       whole.variants.back(),
   };
   whole.cases = cases(cpu_mode<int32_t>);  // `check` compares that with the reference.
   add_to_bench(whole, {"range-10", "range-32k", "range-1m", "zipf", "full", "strays", "hostile"},
                {"thrust", "longest-run", "half-sort", "opt", "cub", "read"});
-  add_to_bench(whole, {"keys-1000", "sorted", "normal", "short"}, {"opt", "cub", "read"});
+  add_to_bench(
+      whole,
+      {"keys-1000", "keys-50k", "sorted", "normal", "short", "medium-range-1m", "medium-full"},
+      {"opt", "cub", "read"});
   std::ranges::move(int64_cases(), std::back_inserter(whole.cases));
+  std::ranges::move(array_cases(), std::back_inserter(whole.cases));
   whole.tool = tool();
   return whole;
 }

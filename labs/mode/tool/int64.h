@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mode/library/cpu/cpu_mode.h"
+#include "mode/library/cpu/ref_any_mode.h"
 #include "mode/tool/calls.h"
 
 namespace cudalabs::mode {

@@ -1,13 +1,10 @@
 #include "mode/tool/run.h"
 
-#include "common/gpu/cuda_only.h"
-#include "common/gpu/staging.h"
 #include "common/io/file_options.h"
 #include "common/io/formats.h"
 #include "common/io/stream/chunk_runner.h"
 #include "common/io/stream/progress.h"
 #include "common/io/tool.h"
-#include "mode/library/methods.h"
 #include "mode/tool/column.h"
 #include "mode/tool/int64.h"
 
@@ -37,56 +34,50 @@ ModeI64 find_mode(const Variant &chosen, const std::vector<Value> &values, bool 
   return {mode.value, mode.count};
 }
 
-// --all, --top and --counts print lists. A list needs every count, so the GPU sorts the values.
-template <class Value>
-void gpu_for_each_count(const std::vector<Value> &values, const VisitCount &visit) {
-  if (values.size() > INT32_MAX)
-    throw BadInput("on the GPU, --all, --top and --counts take fewer than 2^31 values");
-  const size_t bytes = values.size() * sizeof(Value);
-  const Staging gpu({bytes, CUDA_ONLY(runs_workspace_bytes<Value>)(values.size())});
-  gpu.upload(gpu.part(0), values.data(), bytes);
-  DeviceRuns<Value> runs{};
-  check_cuda(CUDA_ONLY(sorted_runs<Value>)(gpu.part<Value>(0), values.size(), runs, gpu.part(1),
-                                           gpu.stream()),
-             "counting");
+using VisitCount = std::function<void(ModeI64)>;
 
-  constexpr size_t piece = 1 << 20;
-  for (size_t first = 0; std::cmp_less(first, runs.size); first += piece) {
-    std::vector<Value> distinct(std::min(piece, runs.size - first));
-    std::vector<uint32_t> counts(distinct.size());
-    gpu.download(distinct.data(), runs.values + first, distinct.size() * sizeof(Value));
-    gpu.download(counts.data(), runs.counts + first, counts.size() * sizeof(uint32_t));
-    for (size_t i = 0; i < distinct.size(); ++i) visit({distinct[i], counts[i]});
+// Every distinct value and its count, in ascending order, for --all, --top and --counts.
+template <class Value>
+class AllCounts {
+ public:
+  AllCounts(const std::vector<Value> &values, Backend backend) {
+    const auto make_room = [&](size_t distinct) {
+      values_.resize(distinct);
+      counts_.resize(distinct);
+      return ValueCounts{values_.data(), counts_.data()};
+    };
+    require_done(host_unique_counts(numbers_at(values.data()), {1, {values.size()}}, make_room,
+                                    backend == Backend::cuda ? Where::gpu : Where::cpu));
   }
-}
+
+  void for_each(const VisitCount &visit) const {
+    for (size_t i = 0; i < values_.size(); ++i) visit({values_[i], counts_[i]});
+  }
+
+ private:
+  std::vector<Value> values_;
+  std::vector<uint64_t> counts_;
+};
 
 template <class Value>
-void for_each_count(const std::vector<Value> &values, Backend backend, const VisitCount &visit) {
-  if (backend == Backend::cuda) return gpu_for_each_count(values, visit);
-  cpu_for_each_count(values.data(), values.size(), visit);
-}
-
-template <class Value>
-void verify_counts(const std::vector<Value> &values, Backend backend) {
-  std::vector<Value> sorted = values;
-  std::ranges::sort(sorted);
-  auto next = sorted.begin();
+void verify_counts(const AllCounts<Value> &all, std::vector<Value> values) {
+  std::ranges::sort(values);
+  auto next = values.begin();
   bool agree = true;
-  for_each_count(values, backend, [&](ModeI64 listed) {
-    const auto end = std::upper_bound(next, sorted.end(), listed.value);
+  all.for_each([&](ModeI64 listed) {
+    const auto end = std::upper_bound(next, values.end(), listed.value);
     agree &= next != end && listed == ModeI64{*next, static_cast<uint64_t>(end - next)};
     next = end;
   });
-  if (!agree || next != sorted.end()) require_no_fault("the counts are not the same");
+  if (!agree || next != values.end()) require_no_fault("the counts are not the same");
 }
 
 // Keeps the best entries so far in a heap, whose first entry is the next to be dropped.
 template <class Value>
-std::vector<ModeI64> most_frequent(const std::vector<Value> &values, Backend backend,
-                                   size_t how_many) {
+std::vector<ModeI64> most_frequent(const AllCounts<Value> &all, size_t how_many) {
   const auto rank = [](ModeI64 entry) { return std::pair(~entry.count, entry.value); };
   std::vector<ModeI64> kept;
-  for_each_count(values, backend, [&](ModeI64 entry) {
+  all.for_each([&](ModeI64 entry) {
     if (kept.size() == how_many) {
       if (rank(entry) > rank(kept[0])) return;
       std::ranges::pop_heap(kept, {}, rank);
@@ -99,18 +90,18 @@ std::vector<ModeI64> most_frequent(const std::vector<Value> &values, Backend bac
   return kept;
 }
 
-// Calls `visit` with each entry of the list that the options ask for. Only the list of --top is
-// held in memory.
+// Calls `visit` with each entry of the list that the options ask for.
 template <class Value>
 void for_each_listed(const std::vector<Value> &values, Backend backend, const Options &options,
                      const VisitCount &visit) {
-  if (options.has("verify")) verify_counts(values, backend);
+  const AllCounts all(values, backend);
+  if (options.has("verify")) verify_counts(all, values);
   if (const auto top = options.integer("top", 1, INT64_MAX)) {
-    for (const ModeI64 entry : most_frequent(values, backend, *top)) visit(entry);
+    for (const ModeI64 entry : most_frequent(all, *top)) visit(entry);
     return;
   }
-  const uint64_t least = options.has("all") ? most_frequent(values, backend, 1)[0].count : 1;
-  for_each_count(values, backend, [&](ModeI64 entry) {
+  const uint64_t least = options.has("all") ? most_frequent(all, 1)[0].count : 1;
+  all.for_each([&](ModeI64 entry) {
     if (entry.count >= least) visit(entry);
   });
 }

@@ -5,9 +5,8 @@
 // the counters fit in shared memory, each block counts in a private copy, and the input is read
 // once. A wider range is partitioned first. A small kernel then searches the counters for the best
 // score.
-#include <cub/device/device_select.cuh>
-
 #include "common/gpu/counting/partition.cuh"
+#include "common/gpu/counting/patterns.cuh"
 #include "common/gpu/counting/shared_table.cuh"
 #include "mode/library/hash.h"
 #include "mode/library/methods.h"
@@ -18,14 +17,6 @@ namespace {
 
 constexpr unsigned threads = 1024;
 constexpr unsigned bucket_bits = 14;
-
-// All strays go to the extra counter after the bins.
-template <class Key>
-struct RangeBinner : BinnerOf<Key, false> {
-  Key low;
-  uint32_t bins;
-  __device__ uint32_t operator()(Key value) const { return min(value - low, Key{bins}); }
-};
 
 // The favourite goes to the extra counter after the buckets.
 template <class Key>
@@ -52,10 +43,24 @@ __global__ void score_favourite(Tally tally, uint32_t favourite, MethodResult *r
   if (threadIdx.x % warp_size == 0) atomicMax(&result->rival_bound, fullest);
 }
 
+// Adds each bit pattern's count to the counter of its ordinal.
+__global__ void order_patterns(const uint32_t *patterns, Ordinals<int32_t> ordinals,
+                               uint32_t *counts) {
+  const int32_t ordinal = ordinals.of(grid_thread());
+  if (patterns[grid_thread()] != 0 && !ordinals.is_omitted(ordinal))
+    atomicAdd(&counts[ordinal - ordinals.least()], patterns[grid_thread()]);
+}
+
+template <class Value>
+Tally tally_of(const ModeCall<Value> &call, uint32_t bins) {
+  return {bins, reinterpret_cast<uint32_t *>(call.scratch)};
+}
+
+// The call's result must be clear.
 template <class Value, class Binner>
-cudaError_t count(const ModeCall<Value> &call, const Binner &binner, Tally &tally) {
-  tally = {binner.bins, reinterpret_cast<uint32_t *>(call.scratch), nullptr};
-  const SampleRows values{call.values, nullptr, call.size, 1, call.size};
+cudaError_t count(const ModeCall<Value> &call, const Binner &binner) {
+  const Tally tally = tally_of(call, binner.bins);
+  const SampleRows values = *as_rows(call.source);
   if constexpr (std::is_same_v<Binner, RangeBinner<KeyOf<Value>>>) {
     if (!counts_in_one_pass(binner.bins))
       return count_by_partition(values, binner, tally, call.stream);
@@ -63,12 +68,6 @@ cudaError_t count(const ModeCall<Value> &call, const Binner &binner, Tally &tall
   RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.bytes(), call.stream));
   return count_in_shared_table(values, binner, tally, &call.result->tile_queue, call.stream);
 }
-
-template <class Key>
-struct IsStray {
-  RangeBinner<Key> binner;
-  __device__ bool operator()(Key value) const { return binner(value) == binner.bins; }
-};
 
 }  // namespace
 
@@ -79,48 +78,60 @@ bool counts_in_one_pass(int64_t range) {
 size_t counting_bytes(size_t size) { return PartitionLayout(max_counted_range(size), size).bytes; }
 
 template <class Value>
-cudaError_t count_range(ModeCall<Value> &call, KeyOf<Value> low, uint32_t range,
-                        MethodResult &result) {
-  call.note(counts_in_one_pass(range) ? Method::range : Method::wide_range);
-  Tally tally{};
-  RETURN_IF_FAILED(call.clear_result(low));
-  RETURN_IF_FAILED(count(call, RangeBinner<KeyOf<Value>>{{}, low, range}, tally));
-  const unsigned blocks = std::min<size_t>(ceil_div(range, threads), resident_blocks(threads));
-  best_of_range<<<blocks, threads, 0, call.stream>>>(tally, call.code_of(low), call.result);
-  return call.fetch(result, call.result);
+bool can_count(const Source<Value> &source) {
+  const std::optional<SampleRows> rows = as_rows(source);
+  return is_integer(source.type) && !source.is_narrow() && rows &&
+         has_long_rows(*rows, source.type);
+}
+
+// An ordinal differs from its integer's bits by a constant, so the binner needs no ordinals.
+template <class Value>
+cudaError_t count_range(ModeCall<Value> &call, CountedRange<Value> range) {
+  call.note(counts_in_one_pass(range.size) ? Method::range : Method::wide_range);
+  RETURN_IF_FAILED(call.clear_result(range.low));
+  return count(call,
+               RangeBinner<KeyOf<Value>>{{}, call.source.ordinals.bits_of(range.low), range.size});
+}
+
+cudaError_t count_narrow(ModeCall<int32_t> &call, CountedRange<int32_t> &range) {
+  call.note(Method::range);
+  range = {call.source.ordinals.least(), patterns_of(call.source.type)};
+  const Tally tally = tally_of(call, range.size);
+  auto *patterns = reinterpret_cast<uint32_t *>(call.scratch + narrow_counting_bytes / 2);
+  RETURN_IF_FAILED(call.clear_result(range.low));
+  RETURN_IF_FAILED(cudaMemsetAsync(tally.counts, 0, tally.bytes(), call.stream));
+  RETURN_IF_FAILED(count_patterns(call.source, patterns, call.stream));
+  order_patterns<<<range.size / 256, 256, 0, call.stream>>>(patterns, call.source.ordinals,
+                                                            tally.counts);
+  return cudaGetLastError();
 }
 
 template <class Value>
-cudaError_t keep_strays(ModeCall<Value> &call, KeyOf<Value> low, uint32_t range, size_t strays) {
-  if (CUB_VERSION < 200800 && call.size > INT32_MAX) return cudaSuccess;  // Its sizes are int.
-  call.note(Method::strays);
-  auto *kept = reinterpret_cast<KeyOf<Value> *>(call.scratch);
-  call.scratch += array_bytes<Value>(strays);
-  size_t cub_bytes = call.size + (1 << 20);  // Far more than CUB uses.
-  RETURN_IF_FAILED(cub::DeviceSelect::If(call.scratch, cub_bytes, call.values, kept,
-                                         &call.result->rival_bound, call.size,
-                                         IsStray<KeyOf<Value>>{{{}, low, range}}, call.stream));
-  call.values = kept;
-  call.size = strays;
-  return cudaSuccess;
+cudaError_t score_range(const ModeCall<Value> &call, CountedRange<Value> range) {
+  const unsigned blocks = std::min<size_t>(ceil_div(range.size, threads), resident_blocks(threads));
+  best_of_range<<<blocks, threads, 0, call.stream>>>(tally_of(call, range.size),
+                                                     call.code_of(range.low), call.result);
+  return cudaGetLastError();
 }
 
 template <class Value>
-cudaError_t count_favourite(ModeCall<Value> &call, KeyOf<Value> favourite, MethodResult &result) {
+cudaError_t count_favourite(ModeCall<Value> &call, Value favourite, MethodResult &result) {
   call.note(Method::favourite);
-  Tally tally{};
+  const FavouriteBinner<KeyOf<Value>> binner{{}, call.source.ordinals.bits_of(favourite)};
   RETURN_IF_FAILED(call.clear_result(favourite));
-  RETURN_IF_FAILED(count(call, FavouriteBinner<KeyOf<Value>>{{}, favourite}, tally));
-  score_favourite<<<tally.bins / threads, threads, 0, call.stream>>>(tally, call.code_of(favourite),
-                                                                     call.result);
-  return call.fetch(result, call.result);
+  RETURN_IF_FAILED(count(call, binner));
+  score_favourite<<<binner.bins / threads, threads, 0, call.stream>>>(
+      tally_of(call, binner.bins), call.code_of(favourite), call.result);
+  return call.fetch_result(result);
 }
 
-template cudaError_t count_range(ModeCall<int32_t> &, uint32_t, uint32_t, MethodResult &);
-template cudaError_t count_range(ModeCall<int64_t> &, uint64_t, uint32_t, MethodResult &);
-template cudaError_t keep_strays(ModeCall<int32_t> &, uint32_t, uint32_t, size_t);
-template cudaError_t keep_strays(ModeCall<int64_t> &, uint64_t, uint32_t, size_t);
-template cudaError_t count_favourite(ModeCall<int32_t> &, uint32_t, MethodResult &);
-template cudaError_t count_favourite(ModeCall<int64_t> &, uint64_t, MethodResult &);
+template bool can_count(const Source<int32_t> &);
+template bool can_count(const Source<int64_t> &);
+template cudaError_t count_range(ModeCall<int32_t> &, CountedRange<int32_t>);
+template cudaError_t count_range(ModeCall<int64_t> &, CountedRange<int64_t>);
+template cudaError_t score_range(const ModeCall<int32_t> &, CountedRange<int32_t>);
+template cudaError_t score_range(const ModeCall<int64_t> &, CountedRange<int64_t>);
+template cudaError_t count_favourite(ModeCall<int32_t> &, int32_t, MethodResult &);
+template cudaError_t count_favourite(ModeCall<int64_t> &, int64_t, MethodResult &);
 
 }  // namespace cudalabs::mode

@@ -1,181 +1,145 @@
-// The mode on the CPU, with OpenMP's threads.
-//
-// A narrow range of values is counted in a table for each thread. Otherwise the values are sorted.
-// One pass partitions them by their top 8 bits. Each thread then radix-sorts one part at a time,
-// within its own caches.
+// The mode on the CPU. A long series has all its values counted in order (sorted_counts.h). Short
+// ones are shared among the threads, and each is counted in a hash table that fits the L1 cache.
 #include "mode/library/cpu/cpu_mode.h"
 
-#include <omp.h>
+#include <chrono>
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <memory>
-#include <numeric>
-#include <span>
-#include <utility>
-#include <vector>
+#include "mode/library/cpu/sorted_counts.h"
+#include "mode/library/hash.h"
 
-#include "common/cpu/parts.h"
-#include "common/cpu/simd.h"
-
+namespace cudalabs::mode {
 namespace {
 
-using cudalabs::ModeI64;
-
-constexpr size_t size_worth_threads = 1 << 16;
-constexpr uint32_t max_table_range = 1 << 20;
-constexpr size_t least_radix_sorted = 32;
-constexpr unsigned digit_bits = 8;
-using DigitTable = std::array<size_t, 1 << digit_bits>;
-
-// The values' range. Their offsets from the least value have the same order, and no sign.
 template <class Value>
-struct OffsetRange {
-  using Key = cudalabs::mode::KeyOf<Value>;
-
-  explicit OffsetRange(std::span<const Value> values) {
-    const auto [low, high] = cudalabs::vectorized([values] {
-      std::pair ends(values[0], values[0]);
-      for (const Value value : values)
-        ends = {std::min(ends.first, value), std::max(ends.second, value)};
-      return ends;
+ModeI64 mode_of_long_series(const Source<Value> &source) {
+  const SortedCounts counts(source);
+  std::vector<ModeI64> of_parts(counts.parts());
+  counts.for_each_part([&](size_t part) {
+    ModeI64 best{};
+    counts.for_each_count(part, [&](Value value, uint64_t count) {
+      if (count > best.count && !source.ordinals.is_omitted(value)) best = {value, count};
     });
-    least = low;
-    last_offset = offset(high);
-  }
-  Key offset(Value value) const { return value - least; }
-  Value value(Key offset) const { return static_cast<Value>(least + offset); }
+    of_parts[part] = best;
+  });
+  return *std::ranges::max_element(of_parts, {}, &ModeI64::count);
+}
 
-  Key least, last_offset;
+template <class Value>
+class ShortSeries {
+ public:
+  explicit ShortSeries(const Source<Value> &source)
+      : source_(source),
+        bits_(std::bit_width(4 * source.series.size - 1)),
+        entries_(size_t{1} << bits_) {}
+
+  void find_modes(IndexRange all, ValueCounts modes) {
+    const size_t length = source_.series.size;
+    all.in_pieces(longest_piece / length, [&](IndexRange some) {
+      Value buffer[longest_piece];
+      const auto values = ordinals_in(source_, {some.begin * length, some.end * length}, buffer);
+      for (size_t series = some.begin; series < some.end; ++series) {
+        const auto [mode, count] = mode_of(values.subspan((series - some.begin) * length, length));
+        source_.ordinals.write(modes, series, mode, count);
+      }
+    });
+  }
+
+ private:
+  // An entry is free unless it has this series' stamp, so the table is never cleared.
+  struct Entry {
+    uint64_t stamp_and_count;
+    Value value;
+  };
+
+  ModeI64 mode_of(std::span<const Value> values) {
+    const uint64_t stamp = stamp_ += longest_piece;
+    const size_t mask = entries_.size() - 1;
+    uint64_t most = stamp;
+    Value mode = 0;
+    for (const Value value : values) {
+      size_t at = scrambled(static_cast<KeyOf<Value>>(value), multiplier_) >> (32 - bits_);
+      while ((entries_[at].stamp_and_count > stamp) & (entries_[at].value != value))
+        at = (at + 1) & mask;
+      const uint64_t count = std::max(entries_[at].stamp_and_count, stamp) + 1;
+      entries_[at] = {count, value};
+      const bool wins = (count + (value < mode) > most) & !source_.ordinals.is_omitted(value);
+      most = wins ? count : most;
+      mode = wins ? value : mode;
+    }
+    return {mode, most - stamp};
+  }
+
+  const Source<Value> &source_;
+  unsigned bits_;
+  std::vector<Entry> entries_;
+  uint64_t stamp_ = 0;
+  // It cannot be predicted, so no input can be made to collide.
+  uint32_t multiplier_ = scrambled(static_cast<uint64_t>(
+                             std::chrono::steady_clock::now().time_since_epoch().count())) |
+                         1;
 };
 
 template <class Value>
-std::span<const Value> my_share(std::span<const Value> values) {
-  const auto start = [&](size_t thread) {
-    return values.begin() + values.size() * thread / omp_get_num_threads();
-  };
-  return {start(omp_get_thread_num()), start(omp_get_thread_num() + 1)};
+void find_modes_on_cpu(const View &view, ValueCounts modes, Nans nans) {
+  const Source<Value> source(view, nans);
+  const size_t count = view.batch.size;
+  // A few long series each get all the threads in turn.
+  const size_t wanted = threads_worth(view.size(), values_worth_a_thread);
+  const size_t threads =
+      view.series.size > 1 << 18 && count < 8 * wanted ? 1 : std::min(wanted, count);
+  on_threads(threads, [&](size_t thread) {
+    const IndexRange own = IndexRange{0, count}.part(thread, threads);
+    if (view.series.size <= longest_piece && count > 1)
+      return ShortSeries(source).find_modes(own, modes);
+    for (size_t series = own.begin; series < own.end; ++series) {
+      const ModeI64 mode = mode_of_long_series(Source<Value>(view.only(series), nans));
+      source.ordinals.write(modes, series, mode.value, mode.count);
+      stop_if_interrupted();
+    }
+  });
 }
 
 template <class Value>
-std::vector<uint64_t> count_in_table(std::span<const Value> values, OffsetRange<Value> range) {
-  std::vector<uint64_t> totals(range.last_offset + 1);
-  cudalabs::Thrown thrown;
-#pragma omp parallel if (values.size() >= std::max(size_worth_threads, 8 * totals.size()))
-  thrown.catch_from([&] {
-    std::vector<uint64_t> counts(totals.size());
-    for (const Value value : my_share(values)) ++counts[range.offset(value)];
-#pragma omp critical
-    for (size_t i = 0; i < counts.size(); ++i) totals[i] += counts[i];
+void list_on_cpu(const Source<Value> &source, const MakeRoom &make_room) {
+  const SortedCounts counts(source);
+  std::vector<size_t> starts(counts.parts() + 1);
+  counts.for_each_part([&](size_t part) {
+    size_t distinct = 0;
+    counts.for_each_count(part, [&](Value, uint64_t) { ++distinct; });
+    starts[part + 1] = distinct;
   });
-  thrown.rethrow_if_any();
-  return totals;
-}
-
-// Sorts by three digits, from the highest bit in which the keys differ. If the keys are longer, few
-// unequal ones still tie after that. Each group of ties is then sorted by itself.
-template <class Key>
-void radix_sort(std::span<Key> keys) {
-  if (keys.size() < least_radix_sorted) return std::sort(keys.begin(), keys.end());
-  Key differing = 0;
-  for (const Key key : keys) differing |= key ^ keys[0];
-  if (differing == 0) return;
-  const unsigned bits = std::bit_width(differing);
-  const unsigned low_bits = bits - std::min(bits, 3 * digit_bits);
-
-  std::vector<Key> spare(keys.size());
-  std::span<Key> from = keys;
-  std::span<Key> to = spare;
-  for (unsigned shift = low_bits; shift < bits; shift += digit_bits, std::swap(from, to)) {
-    DigitTable places{};
-    for (const Key key : from) ++places[(key >> shift) % places.size()];
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), size_t{0});
-    for (const Key key : from) to[places[(key >> shift) % places.size()]++] = key;
-  }
-  if (from.data() != keys.data()) std::ranges::copy(from, keys.begin());
-  spare = std::vector<Key>();
-
-  for (size_t start = 0, end = 1; low_bits > 0 && start < keys.size(); ++end) {
-    if (end < keys.size() && (keys[end] ^ keys[start]) >> low_bits == 0) continue;
-    if (end - start > 1) radix_sort(keys.subspan(start, end - start));
-    start = end;
-  }
-}
-
-template <class Value, class Offset>
-void sort_offsets(std::span<const Value> values, OffsetRange<Value> range, Offset *sorted) {
-  const unsigned shift =
-      std::max<unsigned>(std::bit_width(range.last_offset), digit_bits) - digit_bits;
-  std::vector<DigitTable> places(omp_get_max_threads());
-  std::vector<size_t> part_starts = {0};
-  cudalabs::Thrown thrown;
-#pragma omp parallel if (values.size() >= size_worth_threads)
-  {
-    DigitTable &mine = places[omp_get_thread_num()];
-    for (const Value value : my_share(values)) ++mine[range.offset(value) >> shift];
-#pragma omp barrier
-#pragma omp single
-    for (size_t part = 0, place = 0; part < mine.size(); ++part) {
-      for (DigitTable &of_thread : places) place += std::exchange(of_thread[part], place);
-      part_starts.push_back(place);
-    }
-    for (const Value value : my_share(values))
-      sorted[mine[range.offset(value) >> shift]++] = range.offset(value);
-#pragma omp barrier
-#pragma omp for schedule(dynamic)
-    for (size_t part = 0; part < mine.size(); ++part) {
-      const std::span keys(sorted + part_starts[part], sorted + part_starts[part + 1]);
-      thrown.catch_from([&] { radix_sort(keys); });
-    }
-  }
-  thrown.rethrow_if_any();
-}
-
-template <class Offset, class Value, class Visit>
-void for_each_run(std::span<const Value> values, OffsetRange<Value> range, const Visit &visit) {
-  const auto sorted = std::make_unique_for_overwrite<Offset[]>(values.size());
-  sort_offsets(values, range, sorted.get());
-  for (size_t start = 0, end = 1; start < values.size(); ++end) {
-    if (end < values.size() && sorted[end] == sorted[start]) continue;
-    visit(ModeI64{range.value(sorted[start]), end - start});
-    start = end;
-  }
-}
-
-// Calls `visit` with each distinct value and its count, in ascending order.
-template <class Value, class Visit>
-void for_each_count(std::span<const Value> values, const Visit &visit) {
-  if (values.empty()) return;
-  const OffsetRange range(values);
-  if (range.last_offset < std::min<size_t>(max_table_range, 4 * values.size())) {
-    const std::vector<uint64_t> counts = count_in_table(values, range);
-    for (uint32_t offset = 0; offset < counts.size(); ++offset) {
-      if (counts[offset] > 0) visit(ModeI64{range.value(offset), counts[offset]});
-    }
-    return;
-  }
-  if (range.last_offset <= UINT32_MAX) return for_each_run<uint32_t>(values, range, visit);
-  for_each_run<typename OffsetRange<Value>::Key>(values, range, visit);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const ValueCounts list = make_room(starts.back());
+  counts.for_each_part([&, ordinals = source.ordinals](size_t part) {
+    size_t place = starts[part];
+    counts.for_each_count(
+        part, [&](Value value, uint64_t count) { ordinals.write(list, place++, value, count); });
+  });
 }
 
 }  // namespace
 
-template <class Value>
-cudalabs::mode::ModeOf<Value> cpu_mode(const Value *values, size_t size) {
-  ModeI64 mode{0, 0};
-  for_each_count(std::span(values, size), [&](ModeI64 next) {
-    if (next.count > mode.count) mode = next;
-  });
-  return {static_cast<Value>(mode.value), mode.count};
+void cpu_modes(const View &view, ValueCounts modes, Nans nans) {
+  if (view.size() == 0) return;
+  with_ordinal_type(view.type,
+                    [&]<class Value>(Value) { find_modes_on_cpu<Value>(view, modes, nans); });
 }
 
+void cpu_unique_counts(const View &view, const MakeRoom &make_room) {
+  if (view.size() == 0) return make_room(0), void();
+  with_ordinal_type(view.type,
+                    [&]<class Value>(Value) { list_on_cpu(Source<Value>(view), make_room); });
+}
+
+}  // namespace cudalabs::mode
+
 template <class Value>
-void cpu_for_each_count(const Value *values, size_t size, const VisitCount &visit) {
-  for_each_count(std::span(values, size), visit);
+cudalabs::mode::ModeOf<Value> cpu_mode(const Value *values, size_t size) {
+  using namespace cudalabs::mode;
+  if (size == 0) return {};
+  const auto [value, count] = mode_of_long_series(Source(values, size));
+  return {static_cast<Value>(value), count};
 }
 
 template Mode cpu_mode(const int32_t *, size_t);
-template ModeI64 cpu_mode(const int64_t *, size_t);
-template void cpu_for_each_count(const int32_t *, size_t, const VisitCount &);
-template void cpu_for_each_count(const int64_t *, size_t, const VisitCount &);
+template cudalabs::ModeI64 cpu_mode(const int64_t *, size_t);

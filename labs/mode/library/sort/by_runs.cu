@@ -92,8 +92,8 @@ __global__ void measure_runs(const Value *sorted, uint32_t size, Value flip, siz
     for (unsigned i = 0; i < each; ++i) {
       if ((ends >> i & 1) == 0) continue;
       const uint32_t after = first + i + 1;
-      score = max(score,
-                  score_of(is_int64<Value> ? after ^ flip ^ INT32_MIN : values[i], after - start));
+      const uint32_t code = is_int64<Value> ? after ^ flip ^ INT32_MIN : values[i];
+      score = max(score, score_of(code, after - start));
       start = after;
     }
   }
@@ -104,14 +104,16 @@ __global__ void measure_runs(const Value *sorted, uint32_t size, Value flip, siz
 __global__ void look_up_run(const int64_t *sorted, int32_t flip, MethodResult *result) {
   if (result->best == 0) return;
   const uint32_t after = value_in(result->best) ^ flip ^ INT32_MIN;
-  result->origin += sorted[after - 1];
-  result->best = score_of(0, count_in(result->best));
+  result->origin = sorted[after - 1];
+  result->best = score_of(0U, count_in(result->best));
 }
 
 }  // namespace
 
 template <class Value>
-cudaError_t find_longest_run(const ModeCall<Value> &call, const Value *sorted, bool descending) {
+cudaError_t try_runs(ModeCall<Value> &call, bool descending, MethodResult &result) {
+  call.note(Method::runs);
+  const Value *sorted = call.signed_values();
   RETURN_IF_FAILED(call.clear_result());
   // A warp works through its batches one after another. So a small input gets short parts, to
   // spread it over the whole GPU.
@@ -123,20 +125,9 @@ cudaError_t find_longest_run(const ModeCall<Value> &call, const Value *sorted, b
   measure_runs<<<blocks, threads, 0, call.stream>>>(sorted, call.size, flip, warp_values,
                                                     call.result);
   if constexpr (is_int64<Value>) look_up_run<<<1, 1, 0, call.stream>>>(sorted, flip, call.result);
-  return cudaGetLastError();
+  return call.fetch_result(result);
 }
 
-template <class Value>
-cudaError_t try_runs(ModeCall<Value> &call, bool descending, MethodResult &result) {
-  call.note(Method::runs);
-  RETURN_IF_FAILED(find_longest_run(call, call.signed_values(), descending));
-  RETURN_IF_FAILED(call.fetch(result, call.result));
-  if (!result.is_proven()) result.best = 0;  // Out of order, a run's length may be wrong.
-  return cudaSuccess;
-}
-
-template cudaError_t find_longest_run(const ModeCall<int32_t> &, const int32_t *, bool);
-template cudaError_t find_longest_run(const ModeCall<int64_t> &, const int64_t *, bool);
 template cudaError_t try_runs(ModeCall<int32_t> &, bool, MethodResult &);
 template cudaError_t try_runs(ModeCall<int64_t> &, bool, MethodResult &);
 

@@ -226,12 +226,11 @@ bool can_count_groups() { return fits_shared_table(group_count + reject_slots); 
 cudaError_t form_groups(const ModeCall<int32_t> &call, const Groups &groups) {
   const Tally sizes{group_count, groups.spare, nullptr};
   RETURN_IF_FAILED(cudaMemsetAsync(sizes.counts, 0, sizes.bytes(), call.stream));
-  RETURN_IF_FAILED(count_with_table<NarrowTable>({call.values, nullptr, call.size, 1, call.size},
-                                                 GroupBinner{}, sizes, &call.result->tile_queue,
-                                                 call.stream));
+  RETURN_IF_FAILED(count_with_table<NarrowTable>(Tiling(call.values(), call.size), GroupBinner{},
+                                                 sizes, &call.result->tile_queue, call.stream));
   find_starts<<<group_count / scan_threads, scan_threads, 0, call.stream>>>(groups);
 
-  RETURN_IF_FAILED(move_values(call, FirstPass{groups, call.values}));
+  RETURN_IF_FAILED(move_values(call, FirstPass{groups, call.values()}));
   RETURN_IF_FAILED(move_values(call, SecondPass{groups, groups.spare}));
   if (const size_t padding = -call.size % 4; padding != 0)
     RETURN_IF_FAILED(cudaMemsetAsync(groups.sorted + call.size, 0, 2 * padding, call.stream));

@@ -1,5 +1,5 @@
 // The top rung. It chooses, from the shape alone, the kernel that measures fastest
-// (library/by_shape.h).
+// (library/by_shape.cpp).
 //
 // - A thin product, with a short side, waits for memory. A tiny one waits for its launch. Each runs
 //   as one kernel, which reads A and B where they are (library/thin/).
@@ -12,21 +12,16 @@
 // The bottleneck that remains, on large products, is the tensor cores' own rate.
 #include "matmul/opt_matmul.h"
 
-#include "matmul/library/by_shape.h"
+#include "matmul/library/methods.h"
 
 using namespace cudalabs::matmul;
 
 size_t opt_matmul_workspace_bytes(size_t m, size_t n, size_t k) {
-  return workspace_bytes_for<Product>(m, n, k);
+  return workspace_bytes_for({Product{m, n, k, nullptr, k, nullptr, n, nullptr, n}});
 }
 
 cudaError_t opt_matmul(const Product &product, void *workspace, size_t workspace_bytes,
                        cudaStream_t stream) {
-  if (!is_valid_call(product, workspace, workspace_bytes)) return cudaErrorInvalidValue;
-  const unsigned tile = choose_tile<Product>(product.m, product.n, product.k);
-  if (is_worth_speculating<Product>(product.m, product.n, product.k) && has_wgmma())
-    return multiply_speculatively(product, /*with_digits=*/tile != 0, workspace, stream);
-  if (tile == 0) return multiply_thin(product, stream);
-  if (tile == wgmma_tile && has_wgmma()) return multiply_with_wgmma(product, workspace, stream);
-  return multiply_with_mma(product, workspace, stream);
+  if (find_flaw(product) != nullptr) return cudaErrorInvalidValue;
+  return multiply({product}, workspace, workspace_bytes, stream);
 }

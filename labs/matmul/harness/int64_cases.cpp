@@ -39,6 +39,8 @@ Case timed_square(const char *name, size_t side, Int64Values values, bool on_cpu
 Problem with_int64_variants(Problem problem) {
   Variants table = int64_variants();
   std::ranges::move(opt_methods<ProductI64>(), std::back_inserter(table));
+  table.push_back(
+      on_gpu("opt-bytes", CUDA_ONLY(always_speculate_i64), CUDA_ONLY(most_residue_bytes)));
   table.push_back(move_floor<ProductI64>());
   problem.variant_for = [table, as_before = problem.variant_for](const Variant &chosen) {
     if (const Variant *namesake = named_or_null(table, chosen.name)) return namesake;
@@ -62,6 +64,13 @@ std::vector<Case> int64_cases() {
       {"int64-few-terms", quick, of_int64({9, 130, 7}, {small_values, INT64_MIN}, signed_bits(7))},
       {"int64-boundary", quick, of_int64({20, 9, 129}, top_of_four, past_four)},
       {"int64-many-patches", quick, of_int64({2, 9, 33'000}, {small_values}, {small_values, 300})},
+      {"int64-few-digits", full, of_int64({65, 70, 33'000}, signed_bits(15), {small_values})},
+      {"int64-one-wide-value", full,
+       of_int64({65, 70, 33'000}, {small_values}, {small_values, 1 << 15})},
+      // The greatest sums that 18 moduli must tell apart, and then those of 19.
+      {"int64-most-for-18-moduli", full, of_int64({3, 5, 10'239}, extreme, extreme)},
+      {"int64-19-moduli", full,
+       of_int64({3, 5, 30'719}, extreme, {{0x7f7f7f7f7f7f7f7f, 0x7f7f7f7f7f7f7f7f}})},
       {"int64-long-dots", full, of_int64({2, 3, 300'001, 1, 8})},
       {"int64-shared-k", full, of_int64({70, 33, 2100, 1})},
       {"int64-long-k", full, of_int64({5, 8, 140'000}, extreme, extreme)},

@@ -12,21 +12,22 @@ namespace cudalabs::matmul {
 template <class P>
 cudaError_t always_in_registers(const P &product, void * /*workspace*/, size_t /*workspace_bytes*/,
                                 cudaStream_t stream) {
-  return product.m == 0 || product.n == 0 ? cudaSuccess : multiply_in_registers(product, stream);
+  return product.m == 0 || product.n == 0 ? cudaSuccess
+                                          : multiply_in_registers<WordOf<P>>({product}, stream);
 }
 
 template <class P>
 cudaError_t always_mma(const P &product, void *workspace, size_t /*workspace_bytes*/,
                        cudaStream_t stream) {
-  return multiply_with_mma(product, workspace, stream);
+  return multiply_with_mma<WordOf<P>>(product, workspace, stream);
 }
 
 // Without Hopper, this runs mma.
 template <class P>
 cudaError_t always_wgmma(const P &product, void *workspace, size_t /*workspace_bytes*/,
                          cudaStream_t stream) {
-  return has_wgmma() ? multiply_with_wgmma(product, workspace, stream)
-                     : multiply_with_mma(product, workspace, stream);
+  return has_wgmma() ? multiply_with_wgmma<WordOf<P>>(product, workspace, stream)
+                     : multiply_with_mma<WordOf<P>>(product, workspace, stream);
 }
 
 // If the speculation fails, an even K falls back on digits and an odd K on registers, so that both
@@ -34,18 +35,26 @@ cudaError_t always_wgmma(const P &product, void *workspace, size_t /*workspace_b
 inline cudaError_t always_speculate(const Product &product, void *workspace,
                                     size_t /*workspace_bytes*/, cudaStream_t stream) {
   if (!can_speculate(product.m, product.n, product.k) || !has_wgmma())
-    return multiply_with_mma(product, workspace, stream);
+    return multiply_with_mma<uint32_t>(product, workspace, stream);
   return multiply_speculatively(product, /*with_digits=*/product.k % 2 == 0, workspace, stream);
 }
 
-// Enough for either tile.
-template <class P>
-size_t most_digit_bytes(size_t m, size_t n, size_t k) {
-  return digit_bytes<P>(m, n, k, wgmma_tile);
+// Speculates on few digits, or on Hopper multiplies residues, as K is even or odd.
+inline cudaError_t always_speculate_i64(const ProductI64 &product, void *workspace,
+                                        size_t /*workspace_bytes*/, cudaStream_t stream) {
+  if (product.m == 0 || product.n == 0) return cudaSuccess;
+  return product.k % 2 == 1 && has_wgmma() ? multiply_by_residues(product, workspace, stream)
+                                           : multiply_if_few_digits(product, workspace, stream);
 }
 
-inline size_t speculation_and_digit_bytes(size_t m, size_t n, size_t k) {
-  return speculation_bytes + most_digit_bytes<Product>(m, n, k);
+// Enough for either tile, and for a speculation.
+template <class P>
+size_t most_digit_bytes(size_t m, size_t n, size_t k) {
+  return speculation_bytes + digit_bytes(P{m, n, k}, wgmma_tile);
+}
+
+inline size_t most_residue_bytes(size_t m, size_t n, size_t k) {
+  return speculation_bytes + digit_bytes(ProductI64{m, n, k}, wgmma_tile, most_moduli);
 }
 
 inline Variant with_wgmma(Variant variant) {

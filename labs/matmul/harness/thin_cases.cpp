@@ -69,6 +69,7 @@ std::vector<Case> thin_cases() {
       thin<ProductI64>("dot-int64", 1, 1, 1 << 25, any_int64),
       thin<ProductI64>("small-k-int64", 8192, 16384, 8, any_int64),
       thin<ProductI64>("tall-int64", 1 << 19, 64, 64, any_int64),
+      thin<ProductI64>("long-k-small-int64", 100, 100, 1'000'000, small_values),
   };
 }
 

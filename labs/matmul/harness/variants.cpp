@@ -1,5 +1,6 @@
 // Every way to multiply. To try a kernel of your own, add a line to the table.
 #include "common/harness/variant_table.h"
+#include "matmul/harness/array_cases.h"
 #include "matmul/harness/extra_cases.h"
 #include "matmul/harness/lab.h"
 #include "matmul/harness/opt_variants.h"
@@ -41,7 +42,7 @@ Lab lab() {
   };
   std::ranges::move(opt_methods<Product>(), std::back_inserter(whole.variants));
   const Variant as_bytes = with_wgmma(
-      on_gpu("opt-bytes", CUDA_ONLY(always_speculate), CUDA_ONLY(speculation_and_digit_bytes)));
+      on_gpu("opt-bytes", CUDA_ONLY(always_speculate), CUDA_ONLY(most_digit_bytes<Product>)));
   whole.variants.insert(whole.variants.end(), {as_bytes, move_floor<Product>(), cublas});
   add_to_bench(whole, {"512-small", "512-full", "1024-full"}, {"ref", "cpu", "naive"});
   add_to_bench(whole,
@@ -49,6 +50,7 @@ Lab lab() {
                {"tiled", "register-tiles", "mma", "wgmma", "opt", "cublas-int8"});
   std::ranges::move(thin_cases(), std::back_inserter(whole.cases));
   std::ranges::move(int64_cases(), std::back_inserter(whole.cases));
+  std::ranges::move(array_cases(), std::back_inserter(whole.cases));
   whole.tool = tool();
   return whole;
 }

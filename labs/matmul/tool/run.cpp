@@ -145,7 +145,7 @@ void multiply(const Job &job, const Variants &variants, const MatrixOf<P> &a,
   const size_t m = a.rows, n = b.columns;
   const Variant *variant = requested_variant(variants, job.options);
   if (variant == nullptr) {
-    const bool use_gpu = is_worth_starting_cuda(m, n, a.columns) && has_working_gpu();
+    const bool use_gpu = is_worth_starting_cuda(1.0 * m * n * a.columns) && has_working_gpu();
     variant = &find_named(variants, use_gpu ? "opt" : "cpu", "variant");
   }
   const Operands operands = operands_of(a, b);

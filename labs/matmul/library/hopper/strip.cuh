@@ -33,8 +33,7 @@ struct Strip {
     for (unsigned i = 0; i < 4; ++i) {
       const int line = i * warp_size + threadIdx.x % warp_size;
       const int row = IsB ? 0 : line / 4, k = IsB ? line : line % 4 * 32;
-      if (row < rows && k < terms)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(corner + row * row_step + k * k_step));
+      if (row < rows && k < terms) prefetch_to_l2(corner + row * row_step + k * k_step);
     }
   }
 

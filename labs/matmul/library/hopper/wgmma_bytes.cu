@@ -14,6 +14,11 @@
 
 namespace cudalabs::matmul {
 
+struct Speculation {
+  bool sample_fits, signed_a, signed_b;
+  uint32_t all_fit;  // Becomes zero as soon as a value does not fit.
+};
+
 // A cluster has `down` by `across` blocks.
 struct ClusterLayout {
   explicit ClusterLayout(const Product &product)
@@ -69,7 +74,7 @@ __global__ void __launch_bounds__(sample_size)
 // Clears C again if the product of bytes has run and failed.
 __global__ void __launch_bounds__(sample_size)
     undo_speculation(Product product, const Speculation *speculation) {
-  if (speculation->sample_fits && !has_succeeded(speculation)) clear_c(product);
+  if (speculation->sample_fits && speculation->all_fit == 0) clear_c(product);
 }
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
@@ -213,10 +218,11 @@ cudaError_t multiply_speculatively(const Product &product, bool with_digits, voi
   RETURN_IF_FAILED(launch.start(std::min(resident, layout.slices), multiply_bytes, product, layout,
                                 speculation));
 
-  if (with_digits) return multiply_with_wgmma(product, digits, stream, speculation);
+  if (with_digits)
+    return multiply_with_wgmma<uint32_t>(product, digits, stream, &speculation->all_fit);
   undo_speculation<<<multiprocessor_count(), sample_size, 0, stream>>>(product, speculation);
   RETURN_IF_FAILED(cudaGetLastError());
-  return multiply_in_registers(product, stream, speculation);
+  return multiply_in_registers<uint32_t>({product}, stream, &speculation->all_fit);
 }
 
 }  // namespace cudalabs::matmul

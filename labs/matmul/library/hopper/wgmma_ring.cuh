@@ -1,4 +1,4 @@
-// What the two `wgmma` kernels share: their pipeline, their epilogue and their launch.
+// What the `wgmma` kernels share: their pipeline, their epilogue and their launch.
 //
 // A block owns 128 by 256 of C. Two warpgroups, of four warps each, multiply 64 rows each. Their
 // operands come through a ring of stages in shared memory. Other warps, of this block and of the
@@ -93,18 +93,24 @@ class Ring {
   unsigned turn_ = 0;
 };
 
-// The epilogue. Writes the block's part of C, which starts at `work`'s row and column. `element(i)`
-// is the result of the thread's sum number i.
-template <class P, class ElementAt>
-__device__ void put_block(const P &product, const WorkTile &work, ElementAt element) {
+// The epilogue. Writes `Quads` of the thread's quads of sums, from number `first` on, to the
+// block's part of C. That starts at `work`'s row and column. `element(i)` is the result of the i-th
+// of them.
+template <unsigned Quads, class ElementAt>
+__device__ void put_quads(const AnyProduct &product, const WorkTile &work, unsigned first,
+                          ElementAt element) {
   const unsigned lane = threadIdx.x % warp_size;
   const size_t row = work.row + threadIdx.x / warp_size * warp_rows + lane / 4;
 #pragma unroll
   for (unsigned half = 0; half < 2; ++half) {
-    work.put_row<block_columns / 8>(
-        product, row + 8 * half, work.column + lane % 4 * 2,
-        [&](unsigned i, unsigned e) { return element(4 * i + 2 * half + e); });
+    work.put_row<Quads>(product, row + 8 * half, work.column + 8 * first + lane % 4 * 2,
+                        [&](unsigned i, unsigned e) { return element(4 * i + 2 * half + e); });
   }
+}
+
+template <class ElementAt>
+__device__ void put_block(const AnyProduct &product, const WorkTile &work, ElementAt element) {
+  put_quads<block_columns / 8>(product, work, 0, element);
 }
 
 // Launches a kernel in clusters of `blocks` blocks.

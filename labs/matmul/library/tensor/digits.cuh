@@ -8,6 +8,7 @@
 // from -32896 to 32639 have two digits, and need four products.
 //
 // An int64 has eight digits. Modulo 2^64 the pairs with i + j > 7 vanish, which leaves 36 products.
+// A narrower result needs fewer: three products for 16 bits, and one for 8.
 #pragma once
 
 #include "common/gpu/launch.cuh"
@@ -41,6 +42,7 @@ struct DigitPlanes {
   int8_t *bytes;
   uint8_t *patch_digits;  // How many digits each patch needs.
   unsigned rows, slices;
+  unsigned count;  // The digits that there is room for.
 
   __host__ __device__ size_t patches() const { return size_t{rows / patch_rows} * slices; }
 
@@ -49,26 +51,45 @@ struct DigitPlanes {
   }
 };
 
-// How many digits the values of A and of B need.
+inline unsigned slices_of(const AnyProduct &product) {
+  return ceil_div(std::max<size_t>(product.k, 1), slice_bytes);
+}
+
+// How many digits the values of A and of B need, and how many of C's must be right.
 struct DigitCounts {
-  unsigned a, b;
+  unsigned a, b, c;
 };
 
 // The digits of both operands. The constructor lays them out in a workspace of digit_bytes().
 struct Digits {
-  // Rows are padded to a multiple of `tile`.
-  template <class P>
-  Digits(void *workspace, const P &product, unsigned tile);
+  // Rows are padded to a multiple of `tile`. `planes` is as for digit_bytes.
+  Digits(void *workspace, const AnyProduct &product, unsigned tile, unsigned planes = 0,
+         bool may_share = true);
 
   DigitPlanes a, b;
-  DigitCounts *counts;
-  const Speculation *speculation = nullptr;  // If it has succeeded, no digits are made.
+  unsigned exact_digits;
+  bool are_shared;   // B is the transpose of A, and so has the same digits.
+  unsigned *counts;  // For A and for B.
+  const uint32_t *is_done = nullptr;
+  // For a speculation that the planes are enough. It becomes zero if a value needs more.
+  uint32_t *all_fit = nullptr;
 
-  // A whole warp calls this, in a kernel that runs after split_into_digits.
+  __host__ __device__ unsigned patches_to_split() const {
+    return a.patches() + (are_shared ? 0 : b.patches());
+  }
+  __host__ __device__ bool are_single() const { return a.count == 1 && b.count == 1; }
+
+  // The rest are for kernels that run after split_into_digits.
+  __device__ bool are_unwanted() const {
+    return is_set(is_done) || (all_fit != nullptr && *all_fit == 0);
+  }
+
+  // A whole warp calls this.
   __device__ DigitCounts needed() const {
-    if (!is_small()) return *counts;
+    if (are_single()) return {1, 1, exact_digits};
+    if (!is_small()) return {counts[0], counts[are_shared ? 0 : 1], exact_digits};
     return {most_digits(a, threadIdx.x % warp_size, warp_size),
-            most_digits(b, threadIdx.x % warp_size, warp_size)};
+            most_digits(b, threadIdx.x % warp_size, warp_size), exact_digits};
   }
 
   // For a small product, all digits are written, needed or not, and each warp works out needed() by
@@ -92,8 +113,8 @@ class Schedule;
 
 // Writes the digits. To save a launch, it also clears those tiles of C that the schedule splits
 // along K.
-template <class P>
-cudaError_t split_into_digits(const P &product, const Digits &digits, const Schedule &schedule,
-                              cudaStream_t stream);
+template <class Word>
+cudaError_t split_into_digits(const AnyProduct &product, const Digits &digits,
+                              const Schedule &schedule, cudaStream_t stream);
 
 }  // namespace cudalabs::matmul

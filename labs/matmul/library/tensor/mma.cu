@@ -63,14 +63,15 @@ __device__ void start_copy(int8_t *to, const int8_t *from) {
   }
 }
 
-template <class P>
+template <class Word>
 __global__ void __launch_bounds__(threads, resident)
-    multiply(P product, Digits digits, Schedule schedule) {
+    multiply_digits(AnyProduct product, Digits digits, Schedule schedule) {
   __shared__ Stage ring[stages];
+  if (digits.are_unwanted()) return;
   const DigitCounts needed = digits.needed();
   const WorkTile work = schedule.work_tile(blockIdx.x, needed);
   if (work.is_empty()) return;
-  Steps<Word<P>> steps(needed, work);
+  Steps<Word> steps(needed, work);
 
   auto copies = steps;
   const auto copy_next_into = [&](Stage &stage) {
@@ -89,7 +90,7 @@ __global__ void __launch_bounds__(threads, resident)
   const unsigned warp_column = warp % (tile / warp_tile) * warp_tile;
   Sums sums = {};
   auto &all_sums = reinterpret_cast<uint32_t (&)[groups * groups * 2]>(sums);
-  Levels<Word<P>, groups * groups * 2> levels;
+  Levels<Word, groups * groups * 2> levels;
   for (unsigned stage = 0; !steps.done(); stage = (stage + 1) % stages) {
     __pipeline_wait_prior(stages - 2);
     __syncthreads();  // This step's copy has landed, and the last step's stage is free.
@@ -108,18 +109,37 @@ __global__ void __launch_bounds__(threads, resident)
   }
 }
 
-}  // namespace
-
-template <class P>
-cudaError_t multiply_with_mma(const P &product, void *workspace, cudaStream_t stream) {
-  const Digits digits(workspace, product, tile);
-  const Schedule schedule(digits, tile, multiprocessor_count(), longest_share<Word<P>>);
-  RETURN_IF_FAILED(split_into_digits(product, digits, schedule, stream));
-  multiply<<<schedule.work_tiles(), threads, 0, stream>>>(product, digits, schedule);
+template <class Word>
+cudaError_t split_and_multiply(const AnyProduct &product, const Digits &digits, unsigned workers,
+                               cudaStream_t stream) {
+  const Schedule schedule(product, tile, workers, longest_share<Word>);
+  RETURN_IF_FAILED(split_into_digits<Word>(product, digits, schedule, stream));
+  multiply_digits<Word><<<schedule.work_tiles(), threads, 0, stream>>>(product, digits, schedule);
   return cudaGetLastError();
 }
 
-template cudaError_t multiply_with_mma(const Product &, void *, cudaStream_t);
-template cudaError_t multiply_with_mma(const ProductI64 &, void *, cudaStream_t);
+}  // namespace
+
+// A long K needs several blocks on each SM, to keep enough loads in flight.
+template <class Word>
+cudaError_t multiply_with_mma(const AnyProduct &product, void *workspace, cudaStream_t stream) {
+  const unsigned workers = multiprocessor_count() * (product.k >= 1 << 15 ? resident : 1);
+  return split_and_multiply<Word>(product, Digits(workspace, product, tile), workers, stream);
+}
+
+cudaError_t multiply_if_few_digits(const AnyProduct &product, void *workspace,
+                                   cudaStream_t stream) {
+  Digits digits(static_cast<std::byte *>(workspace) + speculation_bytes, product, tile, few_digits);
+  digits.all_fit = static_cast<uint32_t *>(workspace);
+  RETURN_IF_FAILED(cudaMemsetAsync(digits.all_fit, 1, sizeof *digits.all_fit, stream));
+  RETURN_IF_FAILED(cudaMemset2DAsync(product.c, product.ldc * sizeof(uint64_t), 0,
+                                     product.n * sizeof(uint64_t), product.m, stream));
+  RETURN_IF_FAILED(
+      split_and_multiply<uint64_t>(product, digits, multiprocessor_count() * resident, stream));
+  return multiply_in_registers<uint64_t>(product, stream, digits.all_fit);
+}
+
+template cudaError_t multiply_with_mma<uint32_t>(const AnyProduct &, void *, cudaStream_t);
+template cudaError_t multiply_with_mma<uint64_t>(const AnyProduct &, void *, cudaStream_t);
 
 }  // namespace cudalabs::matmul

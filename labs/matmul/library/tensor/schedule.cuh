@@ -1,6 +1,7 @@
 // Which block computes which tile of C, and in which order it multiplies the pairs of digits.
 #pragma once
 
+#include "matmul/library/load_or_zero.cuh"
 #include "matmul/library/tensor/digits.cuh"
 
 namespace cudalabs::matmul {
@@ -16,27 +17,39 @@ struct WorkTile {
   // The epilogue. The tensor cores leave a thread with two adjacent sums in every 8 columns. This
   // writes `Pairs` such pairs to row `y` of C, from column `x` on, and skips those outside C. Pair
   // i is `sum_at(i, 0)` and `sum_at(i, 1)`.
-  template <unsigned Pairs, class P, class SumAt>
-  __device__ void put_row(const P &product, size_t y, size_t x, SumAt sum_at) const {
-    using Pair = std::conditional_t<sizeof(Word<P>) == sizeof(uint32_t), uint2, ulonglong2>;
+  template <unsigned Pairs, class SumAt>
+  __device__ void put_row(const AnyProduct &product, size_t y, size_t x, SumAt sum_at) const {
+    using Word = decltype(sum_at(0, 0));
     if (y >= product.m || x >= product.n) return;
-    auto *to = reinterpret_cast<Word<P> *>(product.c + y * product.ldc + x);
     const unsigned columns_left = product.n - x;
-    if (!is_share && columns_left >= 8 * Pairs - 6 &&
-        reinterpret_cast<uintptr_t>(to) % sizeof(Pair) == 0) {
+    const auto put_as = [&]<class Bits>(Bits) {
+      struct alignas(2 * sizeof(Bits)) Pair {
+        Bits first, second;
+      };
+      auto *to = reinterpret_cast<Bits *>(product.c) + y * product.ldc + x;
+      if (!is_share && columns_left >= 8 * Pairs - 6 &&
+          reinterpret_cast<uintptr_t>(to) % sizeof(Pair) == 0) {
 #pragma unroll
-      for (unsigned i = 0; i < Pairs; ++i)
-        *reinterpret_cast<Pair *>(to + 8 * i) = {sum_at(i, 0), sum_at(i, 1)};
-      return;
-    }
-    const auto put = [&](unsigned at, Word<P> sum) {
-      if (at < columns_left && is_share) atomic_add(to + at, sum);
-      if (at < columns_left && !is_share) to[at] = sum;
+        for (unsigned i = 0; i < Pairs; ++i)
+          *reinterpret_cast<Pair *>(to + 8 * i) = {Bits(sum_at(i, 0)), Bits(sum_at(i, 1))};
+        return;
+      }
+      const auto put = [&](unsigned at, Word sum) {
+        if constexpr (sizeof(Bits) == sizeof(Word)) {
+          if (at < columns_left && is_share) atomic_add(to + at, sum);
+        }
+        if (at < columns_left && !is_share) to[at] = sum;
+      };
+#pragma unroll
+      for (unsigned i = 0; i < Pairs; ++i) {
+        put(8 * i, sum_at(i, 0));
+        put(8 * i + 1, sum_at(i, 1));
+      }
     };
-#pragma unroll
-    for (unsigned i = 0; i < Pairs; ++i) {
-      put(8 * i, sum_at(i, 0));
-      put(8 * i + 1, sum_at(i, 1));
+    if constexpr (sizeof(Word) == 8) {
+      put_as(Word{});
+    } else {
+      with_width<Word>(product.c_bytes, put_as);
     }
   }
 };
@@ -45,16 +58,16 @@ struct WorkTile {
 //
 // If the last wave would leave most workers idle, its tiles are split along K into shares
 // (split-K). Integer sums are exact in any order, so that changes no result. If K has more than
-// `most_slices` slices, all tiles are split.
+// `most_slices` slices, all tiles are split. A C of under 32 bits has no atomics, so none are.
 class Schedule {
  public:
-  Schedule(const Digits &digits, unsigned tile, unsigned workers, unsigned most_slices)
+  Schedule(const AnyProduct &product, unsigned tile, unsigned workers, unsigned most_slices)
       : tile_(tile),
-        down_(digits.a.rows / tile),
-        across_(digits.b.rows / tile),
-        slices_(digits.a.slices) {
+        down_(ceil_div(std::max<size_t>(product.m, 1), tile)),
+        across_(ceil_div(std::max<size_t>(product.n, 1), tile)),
+        slices_(slices_of(product)) {
     const unsigned tiles = down_ * across_;
-    const unsigned last_wave = tiles % workers;
+    const unsigned last_wave = product.c_bytes < 4 ? 0 : tiles % workers;
     shares_ = last_wave == 0 ? 1 : std::max(1U, std::min(workers / last_wave, slices_ / 2));
     whole_tiles_ = shares_ == 1 ? tiles : tiles - last_wave;
     if (slices_ <= most_slices) return;
@@ -85,13 +98,15 @@ class Schedule {
   // Tiles of C that are split along K must be cleared first. This many blocks each call `clear`.
   unsigned clearing_blocks() const { return shared_tiles() * (tile_ / clearing_rows); }
 
-  template <class P>
-  __device__ void clear(const P &product, unsigned block) const {
+  template <class Word>
+  __device__ void clear(const AnyProduct &product, unsigned block) const {
     const WorkTile shared = whole_tile(whole_tiles_ + block % shared_tiles());
     const size_t first_row = shared.row + block / shared_tiles() * clearing_rows;
     for (unsigned y = threadIdx.x / warp_size; y < clearing_rows; y += blockDim.x / warp_size) {
-      for (unsigned x = threadIdx.x % warp_size; x < tile_; x += warp_size)
-        product.set_c(first_row + y, shared.column + x, 0);
+      for (unsigned x = threadIdx.x % warp_size; x < tile_; x += warp_size) {
+        if (first_row + y < product.m && shared.column + x < product.n)
+          *reinterpret_cast<Word *>(product.c_at(first_row + y, shared.column + x)) = 0;
+      }
     }
   }
 
@@ -130,7 +145,7 @@ class Steps {
 
   __device__ bool done() const { return goes_up ? level_ > top_level() : level_ < 0; }
   __device__ int level() const { return level_; }
-  __device__ int top_level() const { return min(digits_.a + digits_.b - 2, max_digits<Word> - 1); }
+  __device__ int top_level() const { return min(digits_.a + digits_.b - 2, digits_.c - 1); }
   __device__ const int8_t *a(const Digits &digits, size_t row) const {
     return digits.a.at(a_digit_, slice_, row);
   }

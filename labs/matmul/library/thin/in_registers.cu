@@ -1,4 +1,4 @@
-// A thin product on the tensor cores, in one kernel.
+// A thin product on the tensor cores, in one kernel. It also takes a stack of small products.
 //
 // It multiplies the values byte by byte, as tensor/digits.cuh explains, but with unsigned bytes
 // that are never written to memory. A warp owns a tile of 32 by 32 of C, and takes 32 terms of K at
@@ -20,10 +20,10 @@ constexpr unsigned side = 32;          // Of a warp's tile. It is also the step 
 constexpr unsigned groups = side / 8;  // mma works on groups of 8 rows or columns.
 
 // An int64 is loaded and split as two words of 32 bits.
-template <class P>
-constexpr unsigned words = sizeof(Word<P>) / 4;
-template <class P>
-constexpr unsigned resident = 4 / words<P>;  // Blocks per SM.
+template <class Word>
+constexpr unsigned words = sizeof(Word) / 4;
+template <class Word>
+constexpr unsigned resident = 4 / words<Word>;  // Blocks per SM.
 
 // A quad is four adjacent values of a row. This holds one word of each value of eight quads.
 using Quads = uint32_t[8][4];
@@ -35,37 +35,40 @@ struct Widths {
   bool a, b, c;
 };
 
-template <class Int>
-bool is_wide(const Int *values, size_t columns, size_t leading) {
-  return reinterpret_cast<uintptr_t>(values) % sizeof(uint4) == 0 && (columns | leading) % 4 == 0;
+// A quad's values lie `along` bytes apart, and there are `length` that way. The quads of one row
+// lie `across` bytes from those of the next.
+template <class Word>
+bool is_wide(const void *first, unsigned bytes, ptrdiff_t along, size_t length, ptrdiff_t across,
+             const Axes &stack) {
+  size_t all_bits = reinterpret_cast<uintptr_t>(first) | across | 4 * length;
+  for (unsigned axis = 0; axis < stack.count && stack.size > 1; ++axis)
+    all_bits |= stack.strides[axis];
+  return bytes == sizeof(Word) && along == sizeof(Word) && all_bits % sizeof(uint4) == 0;
 }
 
-// Loads eight quads. Quad i starts at `at(i)`, and `count(i)` of its values exist.
-template <unsigned Words, class At, class Count>
-__device__ void load_quads(Quads (&quads)[Words], bool wide, At at, Count count) {
-  const auto keep = [&](unsigned i, const auto &loaded) {
-    uint32_t of_values[4][Words];
-    memcpy(of_values, loaded, sizeof of_values);
-#pragma unroll
-    for (unsigned j = 0; j < 4 * Words; ++j) quads[j / 4][i][j % 4] = of_values[j % 4][j / 4];
-  };
+// Loads eight quads. Quad i starts at `at(i, along)`, and `count(i)` of its values exist.
+template <class Word, unsigned Words, class At, class Count>
+__device__ void load_quads(const Factor &factor, ptrdiff_t along, Quads (&quads)[Words], bool wide,
+                           At at, Count count) {
   if (wide) {
 #pragma unroll
-    for (unsigned i = 0; i < 8; ++i) {
-      uint4 vectors[Words];
+    for (unsigned i = 0; i < 8 * Words; ++i) {
+      const auto *quad = reinterpret_cast<const Word *>(at(i / Words, ptrdiff_t{sizeof(Word)}));
+      const uint4 vector = load_vector_or_zeros(count(i / Words) > 0, quad + i % Words * 4 / Words);
+      const uint32_t loaded[] = {vector.x, vector.y, vector.z, vector.w};
 #pragma unroll
-      for (unsigned j = 0; j < Words; ++j)
-        vectors[j] = load_vector_or_zeros(count(i) > 0, at(i) + j * 4 / Words);
-      keep(i, vectors);
+      for (unsigned j = 0; j < 4; ++j)
+        quads[j % Words][i / Words][(i % Words * 4 + j) / Words] = loaded[j];
     }
-  } else {
-#pragma unroll
-    for (unsigned i = 0; i < 8; ++i) {
-      const auto load = [&](int j) { return load_or_zero(count(i) > j, at(i) + j); };
-      const decltype(load(0)) values[] = {load(0), load(1), load(2), load(3)};
-      keep(i, values);
-    }
+    return;
   }
+  Word values[8 * 4];
+  load_values(
+      factor, values, [&](unsigned i) { return at(i / 4, along) + i % 4 * along; },
+      [&](unsigned i) { return count(i / 4) > int(i % 4); });
+#pragma unroll
+  for (unsigned i = 0; i < 8 * 4 * Words; ++i)
+    quads[i / 32][i / 4 % 8][i % 4] = values[i % 32] >> i / 32 * 32;
 }
 
 // Transposes the bytes of four values. Afterwards, w holds their lowest bytes, x their second
@@ -153,10 +156,10 @@ __device__ void store_quad(void *to, const Sums<Sum> &sums, unsigned i, unsigned
 
 // The epilogue for when a quad cannot be one store. The tile goes through shared memory, so that a
 // warp's stores are still coalesced.
-template <class P>
-__device__ void put_by_rows(const P &product, const Pieces &pieces, const Piece &piece,
-                            const Sums<Word<P>> &sums) {
-  __shared__ alignas(uint4) Word<P> tiles[warps][side][side + 4 / words<P>];
+template <class Word>
+__device__ void put_by_rows(const AnyProduct &product, const Pieces &pieces, const Piece &piece,
+                            const Sums<Word> &sums) {
+  __shared__ alignas(uint4) Word tiles[warps][side][side + 4 / words<Word>];
   auto &tile = tiles[threadIdx.x / warp_size];
   const unsigned lane = threadIdx.x % warp_size;
 #pragma unroll
@@ -166,17 +169,27 @@ __device__ void put_by_rows(const P &product, const Pieces &pieces, const Piece 
   }
   __syncwarp();
   if (piece.column + lane >= product.n) return;
-  Element<P> *c = product.c + piece.row * product.ldc + piece.column + lane;
+  std::byte *c = product.c_at(piece.row, piece.column + lane);
   const unsigned rows = min(side, static_cast<uint32_t>(product.m) - piece.row);
+  const auto for_each_row = [&](const auto &put) {
 #pragma unroll 8
-  for (unsigned row = 0; row < rows; ++row, c += product.ldc) pieces.put(c, tile[row][lane]);
+    for (unsigned row = 0; row < rows; ++row, c += product.ldc * product.c_bytes)
+      put(tile[row][lane]);
+  };
+  if (sizeof(Word) == 8 || product.c_bytes == 4)
+    return for_each_row([&](Word sum) { pieces.put(reinterpret_cast<Word *>(c), sum); });
+  for_each_row([&](Word sum) { store_low(c, product.c_bytes, sum); });
 }
 
-template <class P>
-__global__ void __launch_bounds__(threads, resident<P>)
-    multiply_tiles(P product, Pieces pieces, Widths wide, const Speculation *speculation) {
-  if (grid_thread() / warp_size >= pieces.count() || has_succeeded(speculation)) return;
-  const Piece piece = pieces[grid_thread() / warp_size];
+template <class Word>
+__global__ void __launch_bounds__(threads, resident<Word>)
+    multiply_tiles(const __grid_constant__ StackedProduct all, Pieces pieces, Divisor each,
+                   Widths wide, const uint32_t *is_done) {
+  const size_t number = grid_thread() / warp_size,
+               matrix = all.stack.size() == 1 ? 0 : each.into(number);
+  if (number >= all.stack.size() * each || is_set(is_done)) return;
+  const AnyProduct product = all.stack.product(all.first, matrix);
+  const Piece piece = pieces[number - matrix * each];
   const unsigned member = threadIdx.x % warp_size / 4, part = threadIdx.x % 4;
   const uint32_t row = piece.row + member;
   // The tile's columns may go to the lanes in any order. With this one, the four lanes of a row
@@ -184,20 +197,24 @@ __global__ void __launch_bounds__(threads, resident<P>)
   const uint32_t b_column = piece.column + member / 2 * 4 + member % 2 * 16;
   const auto left = [](uint32_t size, uint32_t place) { return static_cast<int>(size - place); };
 
-  Sums<Word<P>> sums = {};
+  Sums<Word> sums = {};
   for (uint32_t start = piece.begin; start < piece.end; start += side) {
     const uint32_t k = start + 4 * part;
-    const Element<P> *from_a = product.a + row * product.lda + k;
-    const Element<P> *from_b = product.b + k * product.ldb + b_column;
+    const Factor &of_a = product.a, &of_b = product.b;
+    const std::byte *from_a = of_a.at(row, k), *from_b = of_b.at(b_column, k);
     const auto along_k = [](unsigned i) { return i % 4 + i / 4 * 16; };
-    Quads a[words<P>], b[words<P>];
-    load_quads(
-        a, wide.a, [&](unsigned i) { return from_a + i / 2 * 8 * product.lda + i % 2 * 16; },
+    Quads a[words<Word>], b[words<Word>];
+    load_quads<Word>(
+        of_a, of_a.k_step, a, wide.a,
+        [&](unsigned i, ptrdiff_t along) {
+          return from_a + i / 2 * 8 * of_a.row_step + i % 2 * 16 * along;
+        },
         [&](unsigned i) {
           return left(product.m, row + i / 2 * 8) > 0 ? left(piece.end, k + i % 2 * 16) : 0;
         });
-    load_quads(
-        b, wide.b, [&](unsigned i) { return from_b + along_k(i) * product.ldb; },
+    load_quads<Word>(
+        of_b, of_b.row_step, b, wide.b,
+        [&](unsigned i, ptrdiff_t) { return from_b + along_k(i) * of_b.k_step; },
         [&](unsigned i) { return k + along_k(i) < piece.end ? left(product.n, b_column) : 0; });
     multiply_step(a, b, sums);
   }
@@ -207,27 +224,32 @@ __global__ void __launch_bounds__(threads, resident<P>)
   for (unsigned quad = 0; quad < 2 * groups; ++quad) {
     const unsigned i = quad / 2, e = quad % 2;
     const uint32_t y = row + 8 * i, x = piece.column + 4 * part + 16 * e;
-    if (y < product.m && x < product.n) store_quad(product.c + y * product.ldc + x, sums, i, e);
+    if (y < product.m && x < product.n)
+      store_quad(reinterpret_cast<Word *>(product.c) + y * product.ldc + x, sums, i, e);
   }
 }
 
 }  // namespace
 
-template <class P>
-cudaError_t multiply_in_registers(const P &product, cudaStream_t stream,
-                                  const Speculation *speculation) {
-  const Pieces pieces(product, {side, side, side, 4 * side},
-                      size_t{multiprocessor_count()} * resident<P> * warps);
-  const Widths wide{
-      is_wide(product.a, product.k, product.lda), is_wide(product.b, product.n, product.ldb),
-      words<P> == 1 && is_wide(product.c, product.n, product.ldc) && !pieces.share_tiles()};
-  if (speculation == nullptr) RETURN_IF_FAILED(pieces.prepare(product, stream));
-  multiply_tiles<<<ceil_div(pieces.count(), warps), threads, 0, stream>>>(product, pieces, wide,
-                                                                          speculation);
+template <class Word>
+cudaError_t multiply_in_registers(const StackedProduct &product, cudaStream_t stream,
+                                  const uint32_t *is_done) {
+  const auto &[p, stack] = product;
+  const Pieces pieces(p, {side, side, side, 4 * side},
+                      size_t{multiprocessor_count()} * resident<Word> * warps / stack.size());
+  const Widths wide{is_wide<Word>(p.a.data, p.a.bytes(), p.a.k_step, p.k, p.a.row_step, stack.of_a),
+                    is_wide<Word>(p.b.data, p.b.bytes(), p.b.row_step, p.n, p.b.k_step, stack.of_b),
+                    words<Word> == 1 && !pieces.share_tiles() &&
+                        is_wide<Word>(p.c, p.c_bytes, p.c_bytes, p.n, p.ldc * p.c_bytes, {})};
+  if (is_done == nullptr) RETURN_IF_FAILED(pieces.prepare(p, stream, stack.size()));
+  multiply_tiles<Word><<<ceil_div(stack.size() * pieces.count(), warps), threads, 0, stream>>>(
+      product, pieces, pieces.count(), wide, is_done);
   return cudaGetLastError();
 }
 
-template cudaError_t multiply_in_registers(const Product &, cudaStream_t, const Speculation *);
-template cudaError_t multiply_in_registers(const ProductI64 &, cudaStream_t, const Speculation *);
+template cudaError_t multiply_in_registers<uint32_t>(const StackedProduct &, cudaStream_t,
+                                                     const uint32_t *);
+template cudaError_t multiply_in_registers<uint64_t>(const StackedProduct &, cudaStream_t,
+                                                     const uint32_t *);
 
 }  // namespace cudalabs::matmul

@@ -24,13 +24,12 @@ class Pieces {
   };
 
   // C must not be empty. K is split only as far as that gives at most `enough` pieces.
-  template <class P>
-  Pieces(const P &product, Extents extents, size_t enough)
+  Pieces(const AnyProduct &product, Extents extents, size_t enough)
       : extents_(extents),
         down_(ceil_div(product.m, extents.rows)),
         across_(ceil_div(product.n, extents.columns)),
         k_(product.k) {
-    const bool can_clear = product.ldc * sizeof(Word<P>) <= max_copy_pitch;
+    const bool can_clear = product.c_bytes >= 4 && product.ldc * product.c_bytes <= max_copy_pitch;
     const bool is_worth_clearing = product.k > 2 * extents.shortest_share;
     const size_t most = can_clear && is_worth_clearing ? enough / down_ / across_ : 1;
     const size_t wanted = std::max<size_t>(1, std::min(most, product.k / extents.shortest_share));
@@ -42,11 +41,10 @@ class Pieces {
   __host__ __device__ bool share_tiles() const { return shares_ > 1; }
 
   // Clears C if several shares will add to it.
-  template <class P>
-  cudaError_t prepare(const P &product, cudaStream_t stream) const {
+  cudaError_t prepare(const AnyProduct &product, cudaStream_t stream, size_t matrices = 1) const {
     if (!share_tiles()) return cudaSuccess;
-    return cudaMemset2DAsync(product.c, product.ldc * sizeof(Word<P>), 0,
-                             product.n * sizeof(Word<P>), product.m, stream);
+    return cudaMemset2DAsync(product.c, product.ldc * product.c_bytes, 0,
+                             product.n * product.c_bytes, matrices * product.m, stream);
   }
 
   // Consecutive pieces lie along a row of tiles. If C has at most 8 rows of tiles, they go down a
@@ -72,7 +70,7 @@ class Pieces {
 
   // The same by row and column. Outside C, it does nothing.
   template <class P>
-  __device__ void put(const P &product, size_t row, size_t column, Word<P> sum) const {
+  __device__ void put(const P &product, size_t row, size_t column, WordOf<P> sum) const {
     if (row < product.m && column < product.n) put(&product.c[row * product.ldc + column], sum);
   }
 

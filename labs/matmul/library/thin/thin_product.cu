@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(threads) go_down_columns(P product) {
   const uint32_t column = threadIdx.x % n;
   const size_t first_row = size_t{blockIdx.x} * row_step * a_rows_in_flight + threadIdx.x / n;
 
-  Word<P> of_b[most_terms], sums[a_rows_in_flight] = {};
+  WordOf<P> of_b[most_terms], sums[a_rows_in_flight] = {};
 #pragma unroll
   for (unsigned i = 0; i < most_terms; ++i)
     of_b[i] = load_or_zero(i < k, product.b + i * product.ldb + column);
@@ -88,9 +88,9 @@ __global__ void __launch_bounds__(threads) add_dots(P product, Pieces pieces, un
   const Element<P> *b = product.b + k * product.ldb + piece.column;
   const size_t b_step = team * product.ldb;
 
-  Word<P> sum = 0;
+  WordOf<P> sum = 0;
   for (; k < piece.end; k += terms_in_flight * team) {
-    Word<P> of_a[terms_in_flight], of_b[terms_in_flight];
+    WordOf<P> of_a[terms_in_flight], of_b[terms_in_flight];
 #pragma unroll
     for (unsigned i = 0; i < terms_in_flight; ++i, a += team, b += b_step) {
       of_a[i] = load_or_zero(k + i * team < piece.end, a);
@@ -140,10 +140,10 @@ __global__ void __launch_bounds__(threads, Rows == 1 ? most_resident : 4)
   const Element<P> *a = product.a + min(piece.row + my_row, m - 1) * product.lda + my_k;
   const Element<P> *b = product.b + piece.begin * product.ldb + column;
 
-  Word<P> sums[Rows][LaneColumns] = {};
+  WordOf<P> sums[Rows][LaneColumns] = {};
   for (uint32_t k = piece.begin; k < piece.end; k += b_rows_in_flight) {
-    const Word<P> of_a = load_or_zero(k + my_k < piece.end, a + k);
-    Word<P> of_b[b_rows_in_flight][LaneColumns];
+    const WordOf<P> of_a = load_or_zero(k + my_k < piece.end, a + k);
+    WordOf<P> of_b[b_rows_in_flight][LaneColumns];
 #pragma unroll
     for (unsigned i = 0; i < b_rows_in_flight; ++i, b += product.ldb) {
 #pragma unroll
@@ -155,7 +155,7 @@ __global__ void __launch_bounds__(threads, Rows == 1 ? most_resident : 4)
     for (unsigned row = 0; row < Rows; ++row) {
 #pragma unroll
       for (unsigned i = 0; i < b_rows_in_flight; ++i) {
-        const Word<P> factor =
+        const WordOf<P> factor =
             __shfl_sync(all_lanes, of_a, static_cast<int>(row * b_rows_in_flight + i));
 #pragma unroll
         for (unsigned j = 0; j < LaneColumns; ++j) sums[row][j] += factor * of_b[i][j];
@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(threads, Rows == 1 ? most_resident : 4)
 
 template <unsigned Rows, class P>
 cudaError_t multiply_by_rows(const P &product, cudaStream_t stream) {
-  constexpr unsigned lane_columns = 16 / sizeof(Word<P>);
+  constexpr unsigned lane_columns = 16 / sizeof(WordOf<P>);
   const Pieces pieces(product, {Rows, lane_columns * warp_size, b_rows_in_flight, 16},
                       4 * resident_blocks(threads) * warps / Rows);
   RETURN_IF_FAILED(pieces.prepare(product, stream));
@@ -201,16 +201,16 @@ constexpr unsigned side = 16;
 
 template <class P>
 __global__ void add_tiles(P product, Pieces pieces) {
-  __shared__ Word<P> a[side][side];
-  __shared__ Word<P> b[side][side];
+  __shared__ WordOf<P> a[side][side];
+  __shared__ WordOf<P> b[side][side];
   const Piece piece = pieces[blockIdx.x];
   const unsigned x = threadIdx.x, y = threadIdx.y;
   const uint32_t row = piece.row + y, column = piece.column + x;
 
   // Outside A and B, the tiles get zeros. Each pair of tiles is loaded while the one before it is
   // multiplied.
-  Word<P> of_a = product.a_at(row, piece.begin + x), of_b = product.b_at(piece.begin + y, column);
-  Word<P> sum = 0;
+  WordOf<P> of_a = product.a_at(row, piece.begin + x), of_b = product.b_at(piece.begin + y, column);
+  WordOf<P> sum = 0;
   for (uint32_t k = piece.begin; k < piece.end; k += side) {
     a[y][x] = of_a;
     b[y][x] = of_b;
@@ -244,7 +244,7 @@ cudaError_t multiply_thin(const P &product, cudaStream_t stream) {
     return m == 1 ? multiply_by_rows<1>(product, stream) : multiply_by_rows<4>(product, stream);
   if (m * n <= size_t{400} * 400 && m * n * k < worth_mma)
     return multiply_by_tiles(product, stream);
-  return multiply_in_registers(product, stream);
+  return multiply_in_registers<WordOf<P>>({product}, stream);
 }
 
 template cudaError_t multiply_thin(const Product &, cudaStream_t);

@@ -1,0 +1,87 @@
+// A thin product on the CPU has a side too short to fill vector registers. Its large factor is read
+// where it lies, line by line, in the order of memory.
+//
+// If its lines run along K, each element of C is a dot product. Otherwise a line of C is a sum of
+// the large factor's lines, each times one value of the small factor.
+#include "common/arithmetic.h"
+#include "matmul/library/cpu/factors.h"
+
+namespace cudalabs::matmul {
+namespace {
+
+constexpr size_t share_depth = 4096, dots_at_once = 64, longest_line = 1024;
+
+template <class Word>
+class ThinProduct {
+ public:
+  explicit ThinProduct(const AnyProduct &product)
+      : product_(product),
+        a_is_large_(product.m >= product.n),
+        large_(a_is_large_ ? product.a : product.b),
+        small_(a_is_large_ ? product.b : product.a),
+        uses_dots_(product.k >= 16 &&
+                   (large_.runs_along_k() || std::max(product.m, product.n) < 8)) {}
+
+  // C's long side is cut into pieces, and K into shares. Several shares add to C atomically.
+  void multiply() const {
+    const size_t side = std::max(product_.m, product_.n),
+                 length = uses_dots_ ? dots_at_once : longest_line;
+    const size_t shares = ceil_div(std::max<size_t>(product_.k, 1), share_depth);
+    const size_t tasks = ceil_div(side, length) * shares;
+    for (size_t row = 0; shares > 1 && row < product_.m; ++row)
+      std::fill_n(product_.c_at(row, 0), product_.n * product_.c_bytes, std::byte{0});
+    const size_t threads = std::min(tasks, threads_worth(product_.multiplications(), 1e5));
+    on_threads(threads, [&](size_t thread) {
+      IndexRange{0, tasks}.part(thread, threads).in_pieces(1, [&](IndexRange task) {
+        const size_t first = task.begin / shares * length,
+                     start = task.begin % shares * share_depth;
+        vectorized([&] {
+          add_piece({first, std::min(first + length, side)},
+                    {start, std::min(start + share_depth, product_.k)}, shares > 1);
+        });
+      });
+    });
+  }
+
+ private:
+  void add_piece(IndexRange rows, IndexRange depth, bool is_share) const {
+    Word sums[longest_line], small_buffer[share_depth], large_buffer[share_depth];
+    for (size_t own = 0; own < std::min(product_.m, product_.n); ++own) {
+      const Word *of_small = line_of(small_, {own, own + 1}, depth, small_buffer);
+      std::fill_n(sums, rows.size(), 0);
+      for (size_t row = rows.begin; uses_dots_ && row < rows.end; ++row) {
+        const Word *line = line_of(large_, {row, row + 1}, depth, large_buffer);
+        Word sum = 0;
+        for (size_t i = 0; i < depth.size(); ++i) sum += line[i] * of_small[i];
+        sums[row - rows.begin] = sum;
+      }
+      for (size_t term = depth.begin; !uses_dots_ && term < depth.end; ++term) {
+        const Word *line = line_of(large_, rows, {term, term + 1}, large_buffer);
+        const Word factor = of_small[term - depth.begin];
+        for (size_t i = 0; i < rows.size(); ++i) sums[i] += factor * line[i];
+      }
+      std::byte *first =
+          a_is_large_ ? product_.c_at(rows.begin, own) : product_.c_at(own, rows.begin);
+      const size_t step = a_is_large_ ? product_.ldc : 1;
+      is_share ? put<true>(product_, first, step, sums, rows.size())
+               : put(product_, first, step, sums, rows.size());
+    }
+  }
+
+  const AnyProduct &product_;
+  bool a_is_large_;
+  const Factor &large_, &small_;
+  bool uses_dots_;
+};
+
+}  // namespace
+
+template <class Word>
+void multiply_by_lines(const AnyProduct &product) {
+  ThinProduct<Word>(product).multiply();
+}
+
+template void multiply_by_lines<uint32_t>(const AnyProduct &);
+template void multiply_by_lines<uint64_t>(const AnyProduct &);
+
+}  // namespace cudalabs::matmul

@@ -63,6 +63,24 @@ Problem paths_in_log(Random &random) {
   return many_problem(log_text(timed_size, random), paths, listing);
 }
 
+// Two of the keys are in every line, one is in a line in twenty, and two are in none.
+Problem keys_in_json(Random &random) {
+  auto text = large_buffer<std::string>(timed_size, '\n');
+  for_each_seeded_block(text.size(), random, [&](size_t begin, size_t end, Random &draws) {
+    for (size_t at = begin; at < end;) {
+      const std::string line = concat(
+          R"({"time":)", 1'700'000'000 + draws.below(1 << 26), R"(,"level":"info","user_id":)",
+          draws.below(1'000'000), R"(,"path":"/api/v1/items/)", draws.below(100'000),
+          R"(","status":200,"bytes":)", draws.below(50'000),
+          draws.below(20) == 0 ? R"(,"error":"timed out")" : "", R"(,"agent":"curl/8.5.0"})", "\n");
+      at += line.copy(&text[at], end - at);
+    }
+  });
+  return many_problem(
+      std::move(text),
+      {R"("user_id":)", R"("status":)", R"("error":)", R"("trace_id":)", R"("retries":)"}, listing);
+}
+
 // 1000 keywords match at every place.
 Problem nested_runs(Random &) {
   Words runs;
@@ -81,6 +99,7 @@ std::vector<Case> many_benchmarks() {
       {"words-frequent", Size::timed, in_english(1000, listing, {"the", "of", "and", "I"})},
       {"words-100000", Size::timed, in_english(KeywordSet::max_keywords, listing)},
       {"words-prefixed", Size::timed, paths_in_log},
+      {"words-json", Size::timed, keys_in_json},
       {"words-nested", Size::timed, nested_runs},
   };
   for (Case &each : all) each.bench_variants = {"opt", "read"};

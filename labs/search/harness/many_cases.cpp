@@ -43,6 +43,16 @@ Problem near_misses(Random &) {
   return many_problem(text, {"0123456789" + run + "b", "0123456789a", run + run});
 }
 
+// The stretches are dense, and long enough for most of their pieces to have room for notes.
+Problem frequent_letter(Random &random) {
+  Words keywords = random_words(9'000, 2, 9, "abcdefghijklmnopqrstuvwxyz", random);
+  keywords.emplace_back("A");
+  std::erase_if(keywords,
+                [](const std::string &word) { return word.size() == 2 && word[0] > 'b'; });
+  return many_problem(random_text(99'000'000, random, "Aabcdefghijklmnopqrstuvwxyz0123456789"),
+                      keywords, {.capacity = SIZE_MAX, .misalignment = 3, .solver = "cpu"});
+}
+
 Problem many_past_32_bits(Random &) {
   std::string text((size_t{4} << 30) + 9'999, 'a');
   text.replace(text.size() - 10'002, 6, "needle");
@@ -105,6 +115,7 @@ std::vector<Case> many_cases() {
       {"many-large-filter", full, scattered({9'000, 9'000, 6, 7}, {.misalignment = 9})},
       {"many-stretches", large,
        scattered({9'000'000, 300, 6, 8}, {.capacity = SIZE_MAX, .solver = "cpu"})},
+      {"many-frequent", large, frequent_letter},
       {"many-most-keywords", large, scattered({300'000, KeywordSet::max_keywords, 4, 9})},
       {"many-long-keywords", large, scattered({1'500'000, 5, 9, 100'000})},
       {"many-past-32-bits", huge, many_past_32_bits},

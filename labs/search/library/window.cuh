@@ -2,7 +2,7 @@
 // prefix sum across a warp. The window also has the filter for one keyword.
 #pragma once
 
-#include "common/gpu/launch.cuh"
+#include "common/gpu/prefix_sums.cuh"
 #include "common/gpu/tiling.cuh"
 #include "common/include/cudalabs/keyword.h"
 
@@ -166,19 +166,6 @@ class Window {
 
 // The temporary storage for cub::DeviceScan, which needs a few bytes for each thousand items or so.
 inline size_t scan_scratch_bytes(size_t items) { return round_up(4096 + items / 4, 16); }
-
-// An exclusive prefix sum across the warp, which must all call it. `total` gets the whole sum.
-template <class T>
-__device__ T sum_in_lower_lanes(T value, T &total) {
-  T through = value;
-#pragma unroll
-  for (unsigned step = 1; step < warp_size; step *= 2) {
-    const T lower = __shfl_up_sync(all_lanes, through, step);
-    if (threadIdx.x % warp_size >= step) through += lower;
-  }
-  total = __shfl_sync(all_lanes, through, warp_size - 1);
-  return through - value;
-}
 
 __device__ inline unsigned bits_in_lower_lanes(uint64_t mask, unsigned &total) {
   return sum_in_lower_lanes<unsigned>(__popcll(mask), total);

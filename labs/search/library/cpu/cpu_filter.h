@@ -2,11 +2,10 @@
 // each instruction set, a filter tests two bytes of a keyword at 64 positions at once.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 
+#include "common/cpu/parts.h"
 #include "common/cpu/simd.h"
 #include "common/include/cudalabs/keyword.h"
 
@@ -21,8 +20,7 @@ constexpr size_t prefetch_distance = 2048;
 
 inline size_t threads_for(size_t positions, size_t keyword_size) {
   constexpr size_t bytes_worth_a_thread = 512 << 10;
-  const size_t worthwhile = positions / std::max(bytes_worth_a_thread, keyword_size);
-  return std::clamp<size_t>(worthwhile, 1, omp_get_max_threads());
+  return threads_worth(positions, std::max(bytes_worth_a_thread, keyword_size));
 }
 
 constexpr size_t filter_width = 64;

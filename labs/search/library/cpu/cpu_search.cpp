@@ -3,7 +3,7 @@
 // Each thread takes an equal part of the text. It tests the keyword's two rarest bytes at 64
 // positions at once, which rules out most of ordinary text. The whole keyword is compared only at
 // the positions that pass. As on the GPU, those comparisons have a budget. If it runs out, the
-// thread finishes its part with Knuth-Morris-Pratt, so the time is always linear.
+// thread goes on with Knuth-Morris-Pratt, so the time is always linear.
 #include "search/library/cpu/cpu_search.h"
 
 #include <bit>
@@ -18,6 +18,7 @@
 #include "search/library/one/kmp.h"
 
 using namespace cudalabs::search;
+using cudalabs::IndexRange;
 
 namespace {
 
@@ -128,15 +129,19 @@ void cpu_search(const uint8_t *text, size_t size, Keyword keyword, Matches match
   const size_t threads = threads_for(positions, keyword.size);
   std::vector<Found> parts(threads, Found(nullptr, matches.capacity));
   cudalabs::on_threads(threads, [&](size_t part) {
-    size_t position = positions * part / threads;
-    const size_t end = positions * (part + 1) / threads;
     Found found(part == 0 ? matches.offsets : nullptr, matches.capacity);
-    with_best_filter([&]<class Filter>(Filter) {
-      position = keyword.ignore_case
-                     ? search_by_filter<Filter, true>(text, position, end, keyword, found)
-                     : search_by_filter<Filter, false>(text, position, end, keyword, found);
-    });
-    if (position < end) search_by_kmp(text, position, end, keyword, found);
+    IndexRange{0, positions}
+        .part(part, threads)
+        .in_pieces(16 * Keyword::max_size, [&](IndexRange piece) {
+          size_t position = piece.begin;
+          const size_t end = piece.end;
+          with_best_filter([&]<class Filter>(Filter) {
+            position = keyword.ignore_case
+                           ? search_by_filter<Filter, true>(text, position, end, keyword, found)
+                           : search_by_filter<Filter, false>(text, position, end, keyword, found);
+          });
+          if (position < end) search_by_kmp(text, position, end, keyword, found);
+        });
     parts[part] = std::move(found);
   });
 

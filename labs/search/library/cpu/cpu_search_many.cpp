@@ -137,6 +137,7 @@ class alignas(64) PartSearch {
   void search(size_t begin, size_t end) {
     const size_t stretch = round_up(std::max<size_t>(16 << 10, pieces * automaton_.longest), 64);
     for (; begin < end; begin += stretch) {
+      stop_if_interrupted();
       const size_t stop = std::min(begin + stretch, end);
       size_t position = begin;
       with_first_stage(tables_,

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "common/cpu/interrupts.h"
 #include "common/include/cudalabs/keyword.h"
 
 namespace cudalabs::search {
@@ -52,6 +53,7 @@ void BuiltAutomaton::grow_trie(KeywordList keywords) {
   own_nodes = {{0, 0, no_keyword}};
   own_labels = {0};
   for (size_t depth = 1; !steps.empty(); ++depth) {
+    stop_if_interrupted();
     for (Step &step : steps)
       step.symbol = symbols[static_cast<uint8_t>(*(keywords[step.keyword].end() - depth))];
     if (!std::ranges::is_sorted(steps)) std::ranges::sort(steps);
@@ -90,6 +92,7 @@ std::vector<uint32_t> BuiltAutomaton::link_nodes() {
 
   std::vector<uint32_t> prefixes(keyword_count, no_keyword);
   for (uint32_t parent = 0; parent < node_count; ++parent) {
+    if (parent % 4096 == 0) stop_if_interrupted();
     const uint32_t fallback = nodes[parent].fallback;
     const bool has_row = parent < row_count;
     if (has_row && parent > 0) std::copy_n(row_of(fallback), symbol_count, row_of(parent));

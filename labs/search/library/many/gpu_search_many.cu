@@ -7,7 +7,7 @@
 //    positions where a keyword may start.
 // 2. count_stretches runs an automaton (automaton.h) on each candidate, one to a lane, and counts
 //    the matches. If the candidates would cost too much, the automaton reads the whole stretch
-//    instead, and each lane takes one of 32 equal pieces. That keeps the time linear.
+//    instead (dense_stretches.cu). That keeps the time linear.
 // 3. A prefix sum over the counts says where each stretch's matches go in the output, and
 //    write_stretches writes them.
 //
@@ -15,10 +15,10 @@
 // many keywords there are. And the matches are found in order, so nothing has to be sorted.
 #include <cub/device/device_scan.cuh>
 
-#include "common/gpu/counting/claimed_counters.cuh"
 #include "common/include/cudalabs/search.h"
 #include "search/library/arguments.h"
-#include "search/library/many/stretches.cuh"
+#include "search/library/many/dense_stretches.cuh"
+#include "search/library/many/longest_counter.cuh"
 
 namespace cudalabs::search {
 namespace {
@@ -26,89 +26,10 @@ namespace {
 constexpr unsigned warps = 8;
 constexpr unsigned threads = warps * warp_size;
 
-// Returns the longest keyword that starts at `position`, or no_keyword. The filter has found that
-// no keyword there is longer than `reach`, which is at least 1. The automaton reads those bytes
-// from last to first.
-__device__ inline uint32_t keyword_at(const AlignedText &text, const Automaton &automaton,
-                                      int64_t position, uint32_t reach) {
-  for (Automaton::State state = 0;;) {
-    const uint64_t eight = eight_bytes_at(text, position + reach - 8);
-#pragma unroll
-    for (int shift = 56; shift >= 0; shift -= 8) {
-      state = automaton.after(state, eight >> shift);
-      if (--reach == 0) return automaton.keyword_of(state);
-    }
-  }
-}
-
-// Runs the automaton backwards over this lane's piece of a stretch. Wherever a keyword starts, it
-// calls `visit` with the offset and the longest such keyword. The last match comes first.
-template <class Visit>
-__device__ void walk_piece(const AlignedText &text, const Automaton &automaton,
-                           const Stretches &stretches, size_t stretch, Visit visit) {
-  const int64_t start =
-      stretches.start(stretch) + int64_t{threadIdx.x % warp_size} * stretches.piece_size();
-  const int64_t begin = max(start, static_cast<int64_t>(text.begin));
-  const int64_t end = min(start + stretches.piece_size(), static_cast<int64_t>(text.end));
-  if (begin >= end) return;
-  // A match that starts in the piece may end after it. So the automaton starts beyond the piece.
-  const uint32_t piece_bytes = end - begin;
-  const uint32_t length = min(size_t{piece_bytes} + automaton.longest - 1, text.end - begin);
-
-  // The loads are aligned, so the first and the last hold bytes that must be skipped. For a byte
-  // before the piece, `relative` wraps around to a huge number.
-  const size_t last_vector = (begin + length - 1) / vector_bytes * vector_bytes;
-  Automaton::State state = 0;
-  uint4 next = vector_at(text, last_vector);
-  for (int first = static_cast<int>(last_vector - begin); first > -int{vector_bytes};
-       first -= vector_bytes) {
-    uint4 words = next;
-    if (first > 0) next = vector_at(text, begin + first - vector_bytes);
-#pragma unroll 1
-    for (int word = 12; word >= 0; word -= 4, words = {0, words.x, words.y, words.z}) {
-#pragma unroll
-      for (int byte = 3; byte >= 0; --byte) {
-        const uint32_t relative = first + word + byte;
-        if (relative < length) state = automaton.after(state, words.w >> 8 * byte);
-        if (Automaton::has_match(state) && relative < piece_bytes)
-          visit(begin - text.begin + relative, automaton.keyword_of(state));
-      }
-    }
-  }
-}
-
-// Counts how often each keyword is the longest match at a position. Frequent keywords are
-// privatized in shared memory, and the others use global atomics. It does nothing if
-// `longest_counts` is null.
-class LongestCounter {
- public:
-  // Every thread of the block must construct this, and later call `flush`.
-  __device__ LongestCounter(uint64_t *longest_counts, uint32_t *shared)
-      : longest_counts_(longest_counts), frequent_(shared) {
-    if (longest_counts_ != nullptr) frequent_.clear();
-  }
-
-  __device__ void add(uint32_t keyword) const {
-    if (longest_counts_ != nullptr && !frequent_.try_to_add(keyword, 1))
-      atomic_add(&longest_counts_[keyword], 1);
-  }
-
-  __device__ void flush() const {
-    if (longest_counts_ == nullptr) return;
-    frequent_.flush(
-        [&](uint32_t keyword, uint32_t count) { atomic_add(&longest_counts_[keyword], count); });
-  }
-
- private:
-  uint64_t *longest_counts_;
-  ClaimedCounters frequent_;
-};
-
 // Whether verifying the candidates costs no more than reading the whole stretch. A warp verifies 32
 // candidates in as many steps as the longest reach among them. The OR of the reaches stands in for
 // that maximum: it is cheaper to compute, and less than twice as large.
 __device__ bool is_worth_verifying(const Candidate *list, uint32_t size, uint32_t piece_size) {
-  if (size == Stretches::dense) return false;
   uint32_t steps = 0;
   for (uint32_t first = 0; first < size && steps <= 2 * piece_size; first += warp_size) {
     const uint32_t i = first + threadIdx.x % warp_size;
@@ -117,39 +38,30 @@ __device__ bool is_worth_verifying(const Candidate *list, uint32_t size, uint32_
   return steps <= 2 * piece_size;
 }
 
-// Counts one stretch's matches. Each candidate's reach is replaced by its longest keyword.
+// Counts one stretch's matches, unless it is dense.
 __device__ void count_stretch(const AlignedText &text, const Automaton &automaton,
                               const Stretches &stretches, size_t stretch,
                               const LongestCounter &counter) {
-  uint64_t mine = 0;
-  const auto count = [&](uint32_t keyword) {
-    mine += automaton.family(keyword).size();
-    counter.add(keyword);
-  };
   const unsigned lane = threadIdx.x % warp_size;
   Candidate *list = stretches.list(stretch);
   const uint32_t list_size = stretches.list_sizes[stretch];
-  const bool is_dense = !is_worth_verifying(list, list_size, stretches.piece_size());
-  if (is_dense) {
-    walk_piece(text, automaton, stretches, stretch,
-               [&](uint64_t, uint32_t keyword) { count(keyword); });
-  } else {
-    for (uint32_t i = lane; i < list_size; i += warp_size) {
-      const auto [relative, reach] = list[i];
-      const uint32_t keyword =
-          keyword_at(text, automaton, stretches.start(stretch) + relative, reach);
-      list[i].value = keyword;
-      if (keyword != Automaton::no_keyword) count(keyword);
-    }
+  const bool is_verified = is_quick_to_verify(automaton);
+  const bool is_dense =
+      list_size == Stretches::dense ||
+      (!is_verified && !is_worth_verifying(list, list_size, stretches.piece_size()));
+  uint64_t mine = 0;
+  for (uint32_t i = lane; i < list_size && !is_dense; i += warp_size) {
+    const uint32_t keyword =
+        is_verified ? list[i].value : verify(text, automaton, stretches.start(stretch), list[i]);
+    if (keyword == Automaton::no_keyword) continue;
+    mine += automaton.family(keyword).size();
+    counter.add(keyword);
   }
   __syncwarp();
-  uint64_t total = 0;
-  const uint64_t before = sum_in_lower_lanes(mine, total);
-  if (is_dense) stretches.piece_ends(stretch)[lane] = before + mine;
-  if (lane == 0) {
-    stretches.totals[stretch] = total;
-    if (is_dense || total == 0) stretches.list_sizes[stretch] = total == 0 ? 0 : Stretches::dense;
-  }
+  const uint64_t total = warp_sum(mine);
+  if (lane != 0) return;
+  stretches.totals[stretch] = total;
+  if (total == 0) stretches.list_sizes[stretch] = is_dense ? Stretches::dense : 0;
 }
 
 __global__ void __launch_bounds__(threads)
@@ -167,43 +79,72 @@ cudaError_t count_matches(const AlignedText &text, const Automaton &automaton,
                           const Stretches &stretches, uint64_t *longest_counts,
                           cudaStream_t stream) {
   const size_t shared_bytes = longest_counts == nullptr ? 0 : ClaimedCounters::shared_bytes;
-  count_stretches<<<ceil_div(stretches.count, warps), threads, shared_bytes, stream>>>(
-      text, automaton, stretches, longest_counts);
-  return cudaGetLastError();
+  if (longest_counts != nullptr || !is_quick_to_verify(automaton))
+    count_stretches<<<ceil_div(stretches.count, warps), threads, shared_bytes, stream>>>(
+        text, automaton, stretches, longest_counts);
+  return count_dense_stretches(text, automaton, stretches, longest_counts, stream);
 }
 
-// Each warp writes one stretch's matches. A dense stretch has no list, so the automaton reads it
+// The warp writes the matches of `count` verified candidates, from `slot` of the output on. Their
+// positions count from the offset `start`.
+template <class CandidateAt>
+__device__ void write_candidates(const Automaton &automaton, uint32_t count,
+                                 CandidateAt candidate_at, uint64_t start, uint64_t slot,
+                                 const KeywordMatches &matches) {
+  for (uint32_t first = 0; first < count; first += warp_size) {
+    const uint32_t i = first + threadIdx.x % warp_size;
+    const auto [relative, keyword] =
+        i < count ? candidate_at(i) : Candidate{0, Automaton::no_keyword};
+    const uint32_t mine = keyword == Automaton::no_keyword ? 0 : automaton.family(keyword).size();
+    uint32_t in_batch = 0;
+    const uint32_t before = sum_in_lower_lanes(mine, in_batch);
+    if (mine != 0) automaton.write_family(keyword, start + relative, slot + before, matches);
+    slot += in_batch;
+  }
+}
+
+// The warp writes one piece's notes at a time. If some are missing, the automaton reads the stretch
 // again.
+__device__ void write_dense_stretch(const AlignedText &text, const Automaton &automaton,
+                                    const Stretches &stretches, size_t stretch, uint64_t slot,
+                                    const KeywordMatches &matches) {
+  const Piece own(stretches, stretch, threadIdx.x % warp_size);
+  const Piece::Header header = own.header();
+  if (__any_sync(all_lanes, !own.has_all_notes())) {
+    slot += header.end;
+    return walk_piece(text, automaton, own.start, stretches.piece_size(),
+                      [&](uint32_t relative, uint32_t keyword) {
+                        slot -= automaton.family(keyword).size();
+                        automaton.write_family(keyword, own.start + relative - text.begin, slot,
+                                               matches);
+                      });
+  }
+  uint64_t before = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const Piece piece(stretches, stretch, lane);
+    const uint32_t notes = __shfl_sync(all_lanes, header.notes, lane);
+    write_candidates(
+        automaton, notes, [&](uint32_t i) { return piece.noted(notes - 1 - i); },
+        piece.start - text.begin, slot + before, matches);
+    before = __shfl_sync(all_lanes, header.end, lane);
+  }
+}
+
+// Each warp writes one stretch's matches.
 __global__ void __launch_bounds__(threads)
     write_stretches(AlignedText text, Automaton automaton, Stretches stretches,
                     KeywordMatches matches) {
   if (grid_thread() == 0) *matches.total = stretches.totals[stretches.count - 1];
   const size_t stretch = grid_thread() / warp_size;
   if (stretch >= stretches.count) return;
-  const unsigned lane = threadIdx.x % warp_size;
   const uint32_t list_size = stretches.list_sizes[stretch];
-  uint64_t slot = stretch == 0 ? 0 : stretches.totals[stretch - 1];
+  const uint64_t slot = stretch == 0 ? 0 : stretches.totals[stretch - 1];
   if (slot >= matches.capacity) return;
-
-  if (list_size == Stretches::dense) {
-    slot += stretches.piece_ends(stretch)[lane];
-    walk_piece(text, automaton, stretches, stretch, [&](uint64_t offset, uint32_t keyword) {
-      slot -= automaton.family(keyword).size();
-      automaton.write_family(keyword, offset, slot, matches);
-    });
-    return;
-  }
-  for (uint32_t first = 0; first < list_size; first += warp_size) {
-    const auto [relative, keyword] = first + lane < list_size
-                                         ? stretches.list(stretch)[first + lane]
-                                         : Candidate{0, Automaton::no_keyword};
-    const uint32_t mine = keyword == Automaton::no_keyword ? 0 : automaton.family(keyword).size();
-    uint32_t in_batch = 0;
-    const uint32_t before = sum_in_lower_lanes(mine, in_batch);
-    const uint64_t offset = stretches.start(stretch) + relative - text.begin;
-    if (mine != 0) automaton.write_family(keyword, offset, slot + before, matches);
-    slot += in_batch;
-  }
+  if (list_size == Stretches::dense)
+    return write_dense_stretch(text, automaton, stretches, stretch, slot, matches);
+  write_candidates(
+      automaton, list_size, [&](uint32_t i) { return stretches.list(stretch)[i]; },
+      stretches.start(stretch) - text.begin, slot, matches);
 }
 
 // Computes each keyword's number of matches. Wherever a keyword is the longest match, its whole
@@ -267,7 +208,7 @@ cudaError_t gpu_search_many(const uint8_t *text, size_t size, const KeywordSet &
     longest_counts = static_cast<uint64_t *>(workspace);
     RETURN_IF_FAILED(cudaMemsetAsync(longest_counts, 0, set.size() * sizeof(uint64_t), stream));
   }
-  RETURN_IF_FAILED(list_candidates(aligned, tables.hashes, stretches, stream));
+  RETURN_IF_FAILED(list_candidates(aligned, tables, stretches, stream));
   RETURN_IF_FAILED(count_matches(aligned, tables.automaton, stretches, longest_counts, stream));
   return report_matches(aligned, tables.automaton, stretches, longest_counts, matches, stream);
 }

@@ -53,10 +53,6 @@ __device__ SharedWords share_words(const HashFilter &filter, SharedLayout layout
   return {reinterpret_cast<const char *>(shared + threadIdx.x % layout.copies), 4 * layout.copies};
 }
 
-__device__ void prefetch_to_l2(const void *address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // Returns a bit for each sample of the window that passes the first stage.
 template <unsigned Stride>
 __device__ uint64_t passing_samples(Window window, const HashFilter &filter, SharedWords words) {
@@ -109,6 +105,17 @@ class SampleQueue {
     __syncwarp();
   }
 
+  // Verifies the listed candidates, 32 at a time, as long as at least `least` are waiting.
+  __device__ void verify_listed(const Automaton &automaton, unsigned least) {
+    for (; verified_ + least <= listed_ && !is_dense(); verified_ += warp_size) {
+      const unsigned own = verified_ + threadIdx.x % warp_size;
+      const uint32_t keyword =
+          own < listed_ ? verify(text_, automaton, start_, list_[own]) : Automaton::no_keyword;
+      if (keyword != Automaton::no_keyword) matches_ += automaton.family(keyword).size();
+    }
+  }
+  __device__ uint32_t matches() const { return warp_sum(matches_); }
+
   // Tests what is left in the queue. Returns the length of the list, or Stretches::dense.
   __device__ uint32_t finish() {
     if (!is_dense() && head_ < tail_) pop_batch();
@@ -145,13 +152,13 @@ class SampleQueue {
   const HashFilter &filter_;
   int64_t start_;
   Candidate *list_;
-  uint32_t capacity_, listed_ = 0;
+  uint32_t capacity_, listed_ = 0, verified_ = 0, matches_ = 0;
   unsigned head_ = 0, tail_ = 0;
 };
 
-template <unsigned Stride>
+template <unsigned Stride, bool Verifies>
 __global__ void __launch_bounds__(threads, 1)
-    filter_stretches(AlignedText text, HashFilter filter, SharedLayout layout,
+    filter_stretches(AlignedText text, HashFilter filter, Automaton automaton, SharedLayout layout,
                      Stretches stretches) {
   extern __shared__ uint32_t rings_and_words[];
   const SharedWords words = share_words(filter, layout, rings_and_words + warps * queue_size);
@@ -169,26 +176,39 @@ __global__ void __launch_bounds__(threads, 1)
       const Window window(text, first + relative);
       if (relative + group_bits < size) prefetch_to_l2(text.base + first + relative + group_bits);
       queue.push(relative, passing_samples<Stride>(window, filter, words));
+      if (Verifies) queue.verify_listed(automaton, warp_size);
     }
     const uint32_t listed = queue.finish();
+    if constexpr (Verifies) {
+      queue.verify_listed(automaton, 1);
+      if (const uint32_t total = queue.matches(); lane == 0) stretches.totals[stretch] = total;
+    }
     if (lane == 0) stretches.list_sizes[stretch] = listed;
   }
 }
 
+template <bool Verifies>
+auto *kernel_for(unsigned stride) {
+  return stride == 4   ? filter_stretches<4, Verifies>
+         : stride == 2 ? filter_stretches<2, Verifies>
+                       : filter_stretches<1, Verifies>;
+}
+
 }  // namespace
 
-cudaError_t list_candidates(const AlignedText &text, const HashFilter &filter,
+cudaError_t list_candidates(const AlignedText &text, const KeywordTables &tables,
                             const Stretches &stretches, cudaStream_t stream) {
+  const HashFilter &filter = tables.hashes;
   const unsigned available = shared_bytes_a_block();
   const SharedLayout layout = layout_of(filter, available);
-  const auto kernel = filter.stride == 4   ? filter_stretches<4>
-                      : filter.stride == 2 ? filter_stretches<2>
-                                           : filter_stretches<1>;
+  const auto kernel = is_quick_to_verify(tables.automaton) ? kernel_for<true>(filter.stride)
+                                                           : kernel_for<false>(filter.stride);
   // This limit belongs to the kernel, not to one launch, and other host threads may be launching it
   // too. So every call sets the same value.
   RETURN_IF_FAILED(allow_shared_bytes(kernel, available));
   const unsigned blocks = std::min<size_t>(stretches.count, multiprocessor_count());
-  kernel<<<blocks, threads, layout.bytes(), stream>>>(text, filter, layout, stretches);
+  kernel<<<blocks, threads, layout.bytes(), stream>>>(text, filter, tables.automaton, layout,
+                                                      stretches);
   return cudaGetLastError();
 }
 

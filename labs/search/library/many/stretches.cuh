@@ -36,6 +36,27 @@ struct alignas(8) Candidate {
   uint32_t value;
 };
 
+// Replaces a candidate's reach by its longest keyword or no_keyword, and returns that. The
+// automaton reads that many bytes, from last to first. `start` is the stretch's.
+__device__ inline uint32_t verify(const AlignedText &text, const Automaton &automaton,
+                                  int64_t start, Candidate &candidate) {
+  auto [relative, reach] = candidate;
+  for (Automaton::State state = 0;;) {
+    const uint64_t eight = eight_bytes_at(text, start + relative + reach - 8);
+#pragma unroll
+    for (int shift = 56; shift >= 0; shift -= 8) {
+      state = automaton.after(state, eight >> shift);
+      if (--reach == 0) return candidate.value = automaton.keyword_of(state);
+    }
+  }
+}
+
+// With short keywords whose rows stay in the L1 cache, step 1 verifies and counts its candidates
+// itself. Their text is then still in the L2 cache.
+constexpr bool is_quick_to_verify(const Automaton &automaton) {
+  return automaton.longest <= 32 && automaton.row_count * automaton.symbol_count <= 16 << 10;
+}
+
 // How the text is divided, and the arrays in the workspace that describe each stretch.
 struct Stretches {
   // A stretch's list has room for one candidate in this many bytes. A stretch with more is dense.
@@ -70,10 +91,6 @@ struct Stretches {
     return static_cast<int64_t>(stretch * size) - lag;
   }
   __device__ Candidate *list(size_t stretch) const { return lists + stretch * list_capacity(); }
-  // A dense stretch stores this instead of a list: the inclusive prefix sum of its pieces' matches.
-  __device__ uint64_t *piece_ends(size_t stretch) const {
-    return reinterpret_cast<uint64_t *>(list(stretch));
-  }
 
   uint32_t size, lag;
   size_t count;
@@ -94,7 +111,7 @@ struct Stretches {
 };
 
 // Step 1 of the search. It fills `lists` and `list_sizes`.
-cudaError_t list_candidates(const AlignedText &text, const HashFilter &filter,
+cudaError_t list_candidates(const AlignedText &text, const KeywordTables &tables,
                             const Stretches &stretches, cudaStream_t stream);
 
 }  // namespace cudalabs::search

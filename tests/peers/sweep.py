@@ -8,10 +8,12 @@ It fails where the results differ, or where we take over 5% longer than the fast
 import random
 import statistics
 import sys
+from functools import partial
 
 try:
+    import array_jobs
+    import jobs
     import torch
-    from jobs import KINDS
     from ours import Library
 except ImportError as error:
     print(f"Skipped: the sweep against CuPy and PyTorch needs {error.name}.")
@@ -51,7 +53,7 @@ def try_job(job):
     """Returns our time over the faster peer's, or infinity if the results differ."""
     exact_peer = next(iter(job.peers.values()))
     if not can_run(exact_peer):
-        print(f"{job.name:62} skipped: the peer fails")
+        print(f"{job.name:72} skipped: the peer fails")
         return None
     exact = torch.as_tensor(exact_peer()).flatten().long()
     is_right = torch.equal(job.ours().flatten().long(), exact)
@@ -59,19 +61,24 @@ def try_job(job):
     ours = median_microseconds(job.ours)
     theirs, peer = min((median_microseconds(call), name) for name, call in peers.items())
     flaw = " DIFFERS" * (not is_right) + " LOSES" * (ours > NOISE * theirs)
-    print(f"{job.name:62} {ours:9.1f} {theirs:10.1f} {ours / theirs:6.2f} {peer}{flaw}", flush=True)
+    print(f"{job.name:72} {ours:9.1f} {theirs:10.1f} {ours / theirs:6.2f} {peer}{flaw}", flush=True)
     return ours / theirs if is_right else float("inf")
+
+
+def draw_job(kind, draws):
+    with torch.device("cuda"):  # A default device slows every use of a tensor, so it ends here.
+        return kind(draws)
 
 
 def main():
     library = Library(sys.argv[1])
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 300
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else 500
     seed = int(sys.argv[3]) if len(sys.argv) > 3 else 0
-    torch.set_default_device("cuda")
     torch.manual_seed(seed)
     draws = random.Random(seed)
-    print(f"{'job':62} {'opt us':>9} {'peer us':>10} {'ratio':>6}")
-    ratios = [try_job(KINDS[i % len(KINDS)](library, draws)) for i in range(count)]
+    print(f"{'job':72} {'opt us':>9} {'peer us':>10} {'ratio':>6}")
+    kinds = [partial(kind, library) for kind in jobs.KINDS] + array_jobs.KINDS
+    ratios = [try_job(draw_job(kinds[i % len(kinds)], draws)) for i in range(count)]
     ratios = [ratio for ratio in ratios if ratio is not None]
     flaws = sum(ratio > NOISE for ratio in ratios)
     print(f"{flaws} of {len(ratios)} jobs have a flaw, and {count - len(ratios)} were skipped")

@@ -7,6 +7,9 @@ import unittest
 import numpy
 from hypothesis import HealthCheck, settings
 
+INTEGERS = [numpy.dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8)]
+NUMBERS = [*INTEGERS, *map(numpy.dtype, ("f2", "f4", "f8", "f4", "f8"))]
+
 seeded = settings(
     derandomize=True,
     database=None,
@@ -25,6 +28,9 @@ def module_or_skip(name):
 
 class OnNumPy(unittest.TestCase):
     """`put` makes this kind of array, and `get` insists on it."""
+
+    def library(self):
+        return getattr(self, "torch", None) or getattr(self, "cupy", numpy)
 
     def put(self, array):
         return array

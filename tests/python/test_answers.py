@@ -9,10 +9,8 @@ import scipy.stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from kinds import OnCuPy, OnNumPy, OnTorch, OnTorchGpu, seeded
+from kinds import INTEGERS, NUMBERS, OnCuPy, OnNumPy, OnTorch, OnTorchGpu, seeded
 
-INTEGERS = [numpy.dtype(f"{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8)]
-NUMBERS = [*INTEGERS, *map(numpy.dtype, ("f2", "f4", "f8", "f4", "f8"))]
 settings.register_profile("seeded", seeded)
 settings.load_profile("seeded")
 
@@ -146,6 +144,8 @@ class Answers(OnNumPy):
         array = self.put(numpy.frombuffer(data, numpy.uint8))
         offsets, indexes = cudalabs.search(array, words, ignore_case)
         self.assertEqual(list(zip(self.get(offsets).tolist(), self.get(indexes).tolist())), gold)
+        compiled = cudalabs.KeywordSet(iter(words), ignore_case)
+        self.assert_same(cudalabs.search(array, compiled)[1], self.get(indexes))
         if words:
             first = numpy.array([offset for offset, index in gold if index == 0], numpy.int64)
             self.assert_same(cudalabs.search(array, words[0], ignore_case), first)

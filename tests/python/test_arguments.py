@@ -5,10 +5,12 @@ import doctest
 import importlib.metadata
 import mmap
 import os
+import pickle
 import subprocess
 import sys
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import cudalabs
@@ -132,6 +134,8 @@ class Arguments(OnNumPy):
             (cudalabs.histogram, [masked, masked]),
             (cudalabs.histogram, [1], masked),
             (cudalabs.search, masked, "a"),
+            (cudalabs.mode, masked[None], 1),
+            (partial(cudalabs.bincount, axis=1), masked[None]),
         ):
             self.assertRaisesRegex(TypeError, "masked", function, *arguments)
 
@@ -148,6 +152,37 @@ class Arguments(OnNumPy):
                 self.assertRaisesRegex(TypeError, "null", function, nulls)
         for strings in (pandas.Series(["a"]), ["a"], numpy.array(["a"])):
             self.assertRaisesRegex(TypeError, "strings", cudalabs.search, strings, "a")
+
+    def test_nan_is_a_value_in_a_column_of_floats(self):
+        column = module_or_skip("pandas").Series([1, numpy.nan, numpy.nan])
+        for form in (column, column.to_frame()):
+            self.assertEqual(cudalabs.mode(form, nan_policy="omit"), (1, 1))
+
+    def test_a_keyword_set_can_go_to_another_process(self):
+        copy = pickle.loads(pickle.dumps(cudalabs.KeywordSet(["b", "A"], ignore_case=True)))
+        self.assertEqual(cudalabs.search(b"ab", copy)[1].tolist(), [1, 0])
+
+    def test_ctrl_c_ends_a_long_call(self):
+        in_fresh_python("""
+import signal, time, numpy, cudalabs
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+row = numpy.random.default_rng(0).integers(0, 1 << 62, 1 << 16)
+rows = numpy.broadcast_to(row, (60_000, row.size))
+for call in (
+    lambda: cudalabs.matmul(rows[:2000], rows[:2000].T),
+    lambda: cudalabs.histogram(rows, 100, (0, 1e19)),
+    lambda: cudalabs.histogram(rows),
+    lambda: cudalabs.mode(rows, axis=1),
+):
+    start = time.monotonic()
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    try:
+        call()
+        raise SystemExit("the call ran to its end")
+    except KeyboardInterrupt:
+        assert time.monotonic() - start < 1.1
+assert cudalabs.mode([4, 2, 4]) == (4, 2)
+""")
 
     def test_the_version(self):
         self.assertEqual(cudalabs.__version__, importlib.metadata.version("cudalabs"))
@@ -172,10 +207,19 @@ class Arguments(OnNumPy):
             (ValueError, "`keyword`", cudalabs.search, b"a", [b"a", b""]),
             (TypeError, "`keyword`", cudalabs.search, b"a", 97),
             (TypeError, "`b`.*integers", cudalabs.matmul, [1], [1.0]),
-            (ValueError, "`a`.*dimensions", cudalabs.matmul, [[[1]]], [1]),
+            (ValueError, "`a`.*dimensions", cudalabs.matmul, 1, [1]),
+            (ValueError, "do not match", cudalabs.matmul, [[[1]]] * 2, [[[1]]] * 3),
+            (TypeError, "`dtype`.*signed", partial(cudalabs.matmul, dtype="u8"), [1], [1]),
+            (TypeError, "`dtype`.*integer", partial(cudalabs.matmul, dtype=float), [1], [1]),
+            (ValueError, "axis", partial(cudalabs.bincount, axis=1), [1]),
+            (ValueError, "repeated axis", cudalabs.mode, [1], (0, -1)),
+            (ValueError, "`nan_policy`", cudalabs.mode, [1], 0, False, "skip"),
+            (ValueError, "nan", cudalabs.mode, [1, numpy.nan], 0, False, "raise"),
+            (TypeError, "`words`", cudalabs.KeywordSet, "word"),
+            (ValueError, "`ignore_case`", cudalabs.search, b"a", cudalabs.KeywordSet(["a"]), True),
             (ValueError, "do not match", cudalabs.matmul, [1, 2], [1]),
             (ValueError, "`a`", cudalabs.mode, []),
-            (TypeError, "`a`.*integers", cudalabs.mode, [0.5]),
+            (TypeError, "`a`.*complex", cudalabs.unique_counts, [1j]),
         ):
             with self.subTest(words), self.assertRaisesRegex(error, words):
                 function(*arguments)

@@ -6,11 +6,13 @@ Arrays in host memory use the CPU's cores. Those on a GPU use the caller's curre
 
 from . import _openmp  # noqa: F401
 from ._histograms import bincount, histogram, histogram2d
-from ._integers import matmul, mode
+from ._matmul import matmul
+from ._mode import mode, unique_counts
 from ._native import __version__
-from ._text import charcount, search
+from ._text import KeywordSet, charcount, search
 
 __all__ = [
+    "KeywordSet",
     "__version__",
     "bincount",
     "charcount",
@@ -19,4 +21,5 @@ __all__ = [
     "matmul",
     "mode",
     "search",
+    "unique_counts",
 ]

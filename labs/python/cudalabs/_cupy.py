@@ -5,8 +5,10 @@ from typing import Any
 
 import cupy
 
-from ._devices import Gpu, Operand
-from ._types import BOOL, CODES, UINT8, Array, Type, unsupported
+from . import _native
+from ._devices import Gpu
+from ._operand import Lengths, Operand
+from ._types import BOOL, UINT8, Array, Type, is_supported, unsupported
 
 
 class CuPy(Gpu):
@@ -23,15 +25,18 @@ class CuPy(Gpu):
     def take(self, name: str, value: Any) -> Operand:
         if not isinstance(value, cupy.ndarray):
             return self.upload(name, value)
-        if value.dtype not in CODES:
+        if not is_supported(value.dtype):
             raise unsupported(name, value.dtype)
-        if not value.flags.c_contiguous:
-            value = self.copy(value)
         if value.dtype == BOOL:  # Its byte may be 255.
             value = self.cast(value.view(UINT8), BOOL)
-        return Operand(value, value.dtype, value.shape, value.data.ptr)
+        if value.flags.c_contiguous:
+            return Operand(value, value.dtype, value.shape, value.data.ptr)
+        if value.ndim > _native.max_axes:
+            return self.take(name, self.copy(value))
+        strides = tuple(stride // value.itemsize for stride in value.strides)
+        return Operand(value, value.dtype, value.shape, value.data.ptr, strides)
 
-    def empty(self, shape: tuple[int, ...], dtype: Type) -> Operand:
+    def empty(self, shape: Lengths, dtype: Type) -> Operand:
         array = self.apply(cupy.ndarray, shape, dtype)
         return Operand(array, dtype, shape, array.data.ptr)
 

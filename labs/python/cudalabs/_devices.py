@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -11,20 +10,8 @@ import numpy
 
 from . import _native
 from ._metadata import refuse_mask, refuse_nulls
-from ._types import BOOL, CODES, UINT8, Array, Type, unsupported
-
-
-class Operand:
-    """An array without gaps, of a type that the library takes."""
-
-    __slots__ = ("array", "dtype", "numbers", "shape", "size")
-
-    def __init__(self, array: Array, dtype: Type, shape: tuple[int, ...], address: object) -> None:
-        self.array = array
-        self.dtype = dtype
-        self.shape = shape
-        self.size = math.prod(shape)
-        self.numbers = _native.Numbers(CODES[dtype], address)
+from ._operand import Lengths, Operand
+from ._types import BOOL, UINT8, Array, Type, for_numpy, is_supported, unsupported
 
 
 class Device:
@@ -37,19 +24,33 @@ class Device:
     def take(self, name: str, value: Any) -> Operand:
         """Copies the argument only if the library could not read it as it is."""
         array = value if type(value) is numpy.ndarray else numpy.asarray(_on_host(name, value))
-        dtype, flags = array.dtype, array.flags
-        if not (dtype in CODES and flags.c_contiguous and flags.aligned):
-            dtype = dtype.newbyteorder("=")
-            if dtype not in CODES:
+        if not (is_supported(array.dtype) and array.flags.aligned):
+            dtype = array.dtype.newbyteorder("=")
+            if not is_supported(dtype):
                 refuse_nulls(name, value)
                 raise unsupported(name, array.dtype)
-            array = array.astype(dtype, order="C")
+            array = array.astype(dtype)
         # The library reads a boolean as its byte, and Pillow stores True as 255.
-        if dtype == BOOL and array.view(UINT8).max(initial=0) > 1:
+        if array.dtype == BOOL and array.view(UINT8).max(initial=0) > 1:
             array = array.view(UINT8).astype(BOOL)
-        return Operand(array, dtype, array.shape, array)
+        if array.flags.c_contiguous:
+            return Operand(array, array.dtype, array.shape, array)
+        if array.ndim > _native.max_axes:
+            return Device.take(self, name, array.copy())
+        strides = tuple(stride // array.itemsize for stride in array.strides)
+        return Operand(array, array.dtype, array.shape, array, strides)
 
-    def empty(self, shape: tuple[int, ...], dtype: Type) -> Operand:
+    def without_gaps(self, name: str, operand: Operand) -> Operand:
+        return operand if operand.strides is None else self.take(name, self.copy(operand.array))
+
+    def move_last(self, name: str, operand: Operand, axes: tuple[int, ...]) -> Operand:
+        """The other axes keep their order."""
+        order = [axis for axis in range(len(operand.shape)) if axis not in axes] + sorted(axes)
+        if order == sorted(order):
+            return operand
+        return self.take(name, self.permute(operand.array, order))
+
+    def empty(self, shape: Lengths, dtype: Type) -> Operand:
         array = numpy.empty(shape, dtype)
         return Operand(array, dtype, shape, array)
 
@@ -60,24 +61,27 @@ class Device:
     def cast(self, array: Array, dtype: Type) -> Array:
         return self.apply(array.astype, dtype)
 
-    def view(self, array: Array, dtype: Type) -> Array:
-        return array.view(dtype)
+    def permute(self, array: Array, order: list[int]) -> Array:
+        return array.transpose(order)
 
     def copy(self, array: Array) -> Array:
         return self.apply(array.copy)
 
     def to_numpy(self, operand: Operand) -> Array:
-        return operand.array
+        return for_numpy(operand.array)
 
     def result(self, array: Array) -> Array:
         """Converts the array to the kind that the caller passed in."""
         return array
 
+    def result_or_scalar(self, operand: Operand) -> Array:
+        return self.result(operand.array if operand.shape or self.gpu else operand.array[()])
+
     def extremes(self, operand: Operand) -> Array:
         """The least and the greatest of at least one number. With a NaN, one of them is NaN."""
-        both = numpy.empty(2, UINT8 if operand.dtype == BOOL else operand.dtype)
-        _native.find_extremes(self.gpu, operand.numbers, operand.size, _native.Numbers(0, both))
-        return both
+        both = HOST.empty((2,), UINT8 if operand.dtype == BOOL else operand.stored)
+        _native.find_extremes(self.gpu, operand.numbers, operand.series(), both.numbers)
+        return for_numpy(both.array)
 
 
 HOST = Device()
@@ -117,11 +121,12 @@ class Gpu(Device, ABC):
     def upload(self, name: str, value: Any) -> Operand:
         # Pinned memory would be read later, when the caller may have changed it. A copy is not.
         source = HOST.take(name, HOST.take(name, value).array.copy())
-        copy = self.empty(source.shape, source.dtype)
+        copy = self.empty(source.shape, source.stored)
         _native.upload(self, copy.numbers, source.numbers, source.array.nbytes)
         return copy
 
     def to_numpy(self, operand: Operand) -> Array:
-        copy = HOST.empty(operand.shape, operand.dtype)
+        operand = self.without_gaps("a", operand)
+        copy = HOST.empty(operand.shape, operand.stored)
         _native.download(self, copy.numbers, operand.numbers, copy.array.nbytes)
-        return copy.array
+        return for_numpy(copy.array)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy
 
 from . import _native
-from ._devices import HOST, Device, Operand
+from ._devices import HOST, Device
+from ._operand import Operand
 from ._types import Array
 
 # DLPack's kinds of device.

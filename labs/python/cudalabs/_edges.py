@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy
 
 from . import _native
-from ._devices import Device, Operand
+from ._devices import Device
 from ._dispatch import device_of
-from ._types import FLOAT32, FLOAT64, Array, Type
+from ._operand import Operand
+from ._types import FLOAT32, FLOAT64, Type
 
 # With ends of these types, NumPy works out the edges in double.
 DOUBLE_ENDS = (int, float, numpy.integer)
@@ -120,18 +121,21 @@ def numpy_axis(
     return Axis(axis.dimension, device.take("range", on_host), bins, axis.edges)
 
 
-def mask_of_range(device: Device, samples: Operand, ends: tuple[Any, Any]) -> Array | None:
-    """A mask of the samples between the ends, if they are integers that doubles would confuse."""
+def within_range(device: Device, samples: Operand, ends: tuple[Any, Any]) -> Operand:
+    """Where doubles would confuse integers with the ends, those outside are turned into NaN."""
     if samples.dtype.kind == "f" or samples.dtype.itemsize < 8:
-        return None
+        return samples
     if not any(isinstance(end, (int, numpy.integer)) and abs(int(end)) >= 1 << 53 for end in ends):
-        return None
+        return samples
     limits = numpy.iinfo(samples.dtype)
     low, high = (end.item() if isinstance(end, numpy.generic) else end for end in ends)
     low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
     if low > high:
         low, high = 1, 0
-    return device.apply(lambda array: (array >= low) & (array <= high), samples.array)
+    rounded = device.cast(samples.array, FLOAT64)
+    outside = device.apply(lambda array: (array < low) | (array > high), samples.array)
+    device.apply(operator.setitem, rounded, outside, math.nan)
+    return device.take("a", rounded)
 
 
 def given_axis(device: Device, samples: Operand, name: str, bins: Any) -> Axis:
@@ -144,6 +148,6 @@ def given_axis(device: Device, samples: Operand, name: str, bins: Any) -> Axis:
         raise ValueError(f"`{name}` must increase monotonically, when an array")
     count = max(len(on_host) - 1, 0)
     require_few_enough(name, count)
-    edges = device.take(name, on_host)
+    edges = device.without_gaps(name, device.take(name, on_host))
     dimension = _native.Dimension.between(samples.numbers, count, edges.numbers) if count else None
     return Axis(dimension, edges, count)

@@ -5,10 +5,8 @@ import warnings
 from typing import Any
 
 import numpy
-from numpy.ma import MaskedArray
 
 from . import _native
-from ._devices import Device, Operand
 from ._dispatch import common_device
 from ._edges import (
     Axis,
@@ -16,13 +14,22 @@ from ._edges import (
     even_axis,
     given_axis,
     is_scalar,
-    mask_of_range,
     numpy_axis,
     outer_edges,
     require_few_enough,
+    within_range,
 )
-from ._metadata import refuse_nulls, require_aligned_samples, without_mask
-from ._types import BOOL, FLOAT32, FLOAT64, INT64, UINT8, UINT64, Array, Type, unsupported
+from ._metadata import refuse_nulls, without_mask
+from ._totals import add_up, arrange, count_in_one_pass, pair_up, select, take_weights, type_of_sums
+from ._types import (
+    BOOL,
+    FLOAT64,
+    INT64,
+    UINT8,
+    Array,
+    Axes,
+    unsupported,
+)
 
 # In NumPy's words.
 OTHER_SHAPE = "weights should have the same shape as a."
@@ -36,12 +43,15 @@ def histogram(
     density: bool | None = False,
     weights: Array | None = None,
     *,
+    axis: Axes = None,
     saturate: bool = False,
 ) -> tuple[Array, Array]:
     """The bins and their edges, as from `numpy.histogram`.
 
     `bins` is a number of even bins within `range`, or their edges. For an array in host memory it
     may also name one of NumPy's estimators. With `saturate`, the bins are uint8 and stop at 255.
+
+    With `axis`, it counts only over those axes. The result has the other axes, and then the bins.
     """
     device = common_device(a=a, weights=weights)
     samples = device.take("a", without_mask(a))
@@ -50,12 +60,9 @@ def histogram(
         message = f"Converting input from bool to {numpy.uint8} for compatibility."
         warnings.warn(message, RuntimeWarning, stacklevel=2)
         dtype = UINT8
-    weighting = _take_weights(device, weights, samples, OTHER_SHAPE)
-    if (kept := _pair_up(a=a, weights=weights)) is not None:
-        samples, weighting = (
-            _select(device, samples, kept),
-            weighting and _select(device, weighting, kept),
-        )
+    weighting = take_weights(device, weights, samples, OTHER_SHAPE)
+    kept = pair_up(a=a, weights=weights)
+    samples, weighting, batch_axes = arrange(device, samples, weighting, kept, axis)
 
     if isinstance(bins, str):
         if device.gpu:
@@ -63,23 +70,20 @@ def histogram(
                 f"`bins={bins!r}` is not supported on a GPU; give a number or the edges"
             )
         estimated = numpy.histogram_bin_edges(
-            samples.array, bins, range, weighting.array if weighting else None
+            device.to_numpy(samples), bins, range, weighting.array if weighting else None
         )
         bins = len(estimated) - 1
     if is_scalar(bins):
         count = count_of("bins", bins)
         ends = outer_edges(device, samples, range, dtype)
-        if range is not None and (kept := mask_of_range(device, samples, ends)) is not None:
-            samples, weighting = (
-                _select(device, samples, kept),
-                weighting and _select(device, weighting, kept),
-            )
-        axis = even_axis(device, samples, count, ends, joint=False)
+        if range is not None:
+            samples = within_range(device, samples, ends)
+        side = even_axis(device, samples, count, ends, joint=False)
     else:
-        axis = given_axis(device, samples, "bins", bins)
-    of_totals = _type_of_sums(weighting.dtype) if weighting else INT64
-    totals = _add_up(device, samples.size, [axis], weighting, of_totals, density, saturate)
-    return device.result(totals), device.result(axis.edges.array)
+        side = given_axis(device, samples, "bins", bins)
+    of_totals = type_of_sums(weighting.dtype) if weighting else INT64
+    totals = add_up(device, samples, batch_axes, [side], weighting, of_totals, density, saturate)
+    return device.result(totals), device.result(side.edges.array)
 
 
 def histogram2d(
@@ -102,10 +106,10 @@ def histogram2d(
         raise ValueError("`x` and `y` must have one dimension")
     if sides[0].shape != sides[1].shape:
         raise ValueError("x and y must have the same length.")
-    weighting = _take_weights(device, weights, sides[0], OTHER_LENGTH)
-    if (kept := _pair_up(x=x, y=y, weights=weights)) is not None:
-        sides = [_select(device, side, kept) for side in sides]
-        weighting = weighting and _select(device, weighting, kept)
+    weighting = take_weights(device, weights, sides[0], OTHER_LENGTH)
+    if (kept := pair_up(x=x, y=y, weights=weights)) is not None:
+        sides = [select(device, side, kept) for side in sides]
+        weighting = weighting and select(device, weighting, kept)
     each = [bins, bins] if is_scalar(bins) or len(bins) > 2 or len(bins) == 0 else bins
     if len(each) != 2:
         raise ValueError("The dimension of bins must be equal to the dimension of the sample x.")
@@ -126,7 +130,7 @@ def histogram2d(
         else:
             axes.append(given_axis(device, samples, name, own))
     require_few_enough("bins", axes[0].bins * axes[1].bins)
-    totals = _add_up(device, sides[0].size, axes, weighting, FLOAT64, density, saturate)
+    totals = add_up(device, sides[0], 0, axes, weighting, FLOAT64, density, saturate)
     return (
         device.result(totals),
         device.result(axes[0].edges.array),
@@ -135,17 +139,23 @@ def histogram2d(
 
 
 def bincount(
-    x: Array, weights: Array | None = None, minlength: int = 0, *, saturate: bool = False
+    x: Array,
+    weights: Array | None = None,
+    minlength: int = 0,
+    *,
+    axis: Axes = None,
+    saturate: bool = False,
 ) -> Array:
     """How often each integer from 0 on occurs, or its total weight, as from `numpy.bincount`.
 
-    With `saturate`, the bins are uint8 and stop at 255.
+    With `saturate`, the bins are uint8 and stop at 255. With `axis`, `x` may have any shape, and it
+    counts only over those axes. The result has the other axes, and then the bins.
     """
     device = common_device(x=x, weights=weights)
     is_empty = isinstance(x, (list, tuple, range)) and not x
     ids = device.take("x", numpy.empty(0, INT64) if is_empty else without_mask(x))
-    if len(ids.shape) != 1:
-        raise ValueError("`x` must have one dimension")
+    if len(ids.shape) != 1 and axis is None:
+        raise ValueError("`x` must have one dimension, unless `axis` is given")
     if ids.dtype.kind == "f":
         refuse_nulls("x", x)
         raise unsupported("x", ids.dtype, "integers")
@@ -156,80 +166,19 @@ def bincount(
     if bins < 0:
         raise ValueError("'minlength' must not be negative")
     require_few_enough("minlength", bins)
-    weighting = _take_weights(device, weights, ids, OTHER_LENGTH)
-    if (kept := _pair_up(x=x, weights=weights)) is not None:
-        ids, weighting = _select(device, ids, kept), weighting and _select(device, weighting, kept)
+    weighting = take_weights(device, weights, ids, OTHER_LENGTH)
+    kept = pair_up(x=x, weights=weights)
+    ids, weighting, batch_axes = arrange(device, ids, weighting, kept, axis)
 
+    is_plain = not (weighting or saturate or batch_axes)
+    if is_plain and (counts := count_in_one_pass(device, ids, bins)) is not None:
+        return device.result(counts)
     if ids.size > 0:
         least, greatest = device.extremes(ids).tolist()
         if least < 0:
             raise ValueError("'list' argument must have no negative elements")
         require_few_enough("x", greatest + 1)
         bins = max(bins, greatest + 1)
-    axis = Axis(_native.Dimension.ids(ids.numbers, bins) if bins else None, ids, bins)
+    side = Axis(_native.Dimension.ids(ids.numbers, bins) if bins else None, ids, bins)
     dtype = FLOAT64 if weighting and ids.size > 0 else INT64
-    return device.result(_add_up(device, ids.size, [axis], weighting, dtype, False, saturate))
-
-
-def _take_weights(
-    device: Device, weights: Array | None, samples: Operand, if_unlike: str
-) -> Operand | None:
-    if weights is None:
-        return None
-    taken = device.take("weights", without_mask(weights))
-    if taken.shape != samples.shape:
-        raise ValueError(if_unlike)
-    return taken
-
-
-def _pair_up(**arrays: Any) -> Array | None:
-    """Of arrays of one shape: where none of them is masked, or None for everywhere."""
-    require_aligned_samples(**arrays)
-    masked = [array for array in arrays.values() if isinstance(array, MaskedArray)]
-    return ~numpy.any([numpy.ma.getmaskarray(array) for array in masked], 0) if masked else None
-
-
-def _select(device: Device, operand: Operand, kept: Array) -> Operand:
-    return device.take("a", device.apply(operator.getitem, operand.array, kept))
-
-
-def _type_of_sums(weights: Type) -> Type:
-    """NumPy's is the weights' own, in which 300 ones of uint8 add up to 44."""
-    if weights.kind == "f":
-        return numpy.promote_types(weights, FLOAT32)
-    return UINT64 if weights == UINT64 else INT64
-
-
-def _add_up(
-    device: Device,
-    size: int,
-    axes: list[Axis],
-    weights: Operand | None,
-    dtype: Type,
-    density: bool | None,
-    saturate: bool,
-) -> Array:
-    """`dtype` is that of the result, unless it is a density or saturates."""
-    if saturate and (weights or density):
-        raise ValueError("`saturate` goes with neither `weights` nor `density`")
-    rows, columns = axes[0] if len(axes) == 2 else None, axes[-1]
-    shape = (rows.bins, columns.bins) if rows else (columns.bins,)
-    sums_reals = weights is not None and (weights.dtype.kind == "f" or dtype.kind == "f")
-    sums_reals |= bool(density) and dtype == UINT64  # The library's integer sums are signed.
-    totals = device.empty(shape, FLOAT64 if sums_reals else INT64)
-    divided = device.empty(shape, FLOAT64) if density else None
-    if totals.size > 0 and columns.dimension is not None:
-        _native.add_up(
-            device.gpu,
-            size,
-            columns.dimension,
-            rows.dimension if rows else None,
-            weights.numbers if weights else None,
-            totals.numbers,
-            divided.numbers if divided else None,
-        )
-    if divided:
-        return divided.array
-    if saturate:
-        return device.cast(device.apply(totals.array.clip, None, 255), UINT8)
-    return totals.array if dtype == totals.dtype else device.cast(totals.array, dtype)
+    return device.result(add_up(device, ids, batch_axes, [side], weighting, dtype, False, saturate))

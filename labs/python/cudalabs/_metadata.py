@@ -35,6 +35,14 @@ def refuse_nulls(name: str, value: Any) -> None:
         raise TypeError(f"`{name}` has missing values (null or NaN): fill or drop them")
 
 
+def refuse_nulls_among_floats(name: str, value: Any) -> None:
+    """NaN is a value only in NumPy's own types. Elsewhere, it may be what became of a null."""
+    declared = value.dtypes if hasattr(value, "columns") and hasattr(value, "dtypes") else None
+    kinds = [getattr(value, "dtype", None)] if declared is None else declared
+    if not all(isinstance(kind, numpy.dtype) for kind in kinds):
+        refuse_nulls(name, value)
+
+
 def _labels(value: Any) -> list[Any]:
     """For each axis of pandas or xarray, its index or None. Empty for any other array."""
     if hasattr(value, "indexes") and hasattr(value, "dims"):
@@ -50,13 +58,15 @@ def _unaligned(first: str, second: str) -> ValueError:
 
 
 def require_aligned_product(a: Any, b: Any) -> None:
-    columns, rows = _labels(a)[-1:], _labels(b)[:1]
-    if not (columns and rows):
+    of_a, of_b = _labels(a), _labels(b)
+    if not (of_a and of_b):
         return
-    if hasattr(a, "dims") and hasattr(b, "dims") and a.dims[-1] != b.dims[0]:
-        raise _unaligned("a", "b")
-    if columns[0] is not None and rows[0] is not None and not columns[0].equals(rows[0]):
-        raise _unaligned("a", "b")
+    stack = [(-back, -back) for back in range(3, min(len(of_a), len(of_b)) + 1)]
+    for i, j in [(-1, -min(len(of_b), 2)), *stack]:
+        if hasattr(a, "dims") and hasattr(b, "dims") and a.dims[i] != b.dims[j]:
+            raise _unaligned("a", "b")
+        if of_a[i] is not None and of_b[j] is not None and not of_a[i].equals(of_b[j]):
+            raise _unaligned("a", "b")
 
 
 def require_aligned_samples(**arrays: Any) -> None:

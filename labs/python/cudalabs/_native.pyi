@@ -1,19 +1,25 @@
-"""The library's functions, on contiguous arrays that the caller has checked and keeps alive.
+"""The library's functions, on arrays that the caller has checked and keeps alive.
 
 `gpu` is None for host memory.
 """
+
+from collections.abc import Callable, Sequence
 
 from ._devices import Gpu
 
 __version__: str
 has_cuda: bool
+max_axes: int
 max_bins: int
 max_keyword_bytes: int
 
 class Numbers:
-    """A NumberType of array_histogram.h, and an address or a buffer."""
+    """As in numbers.h. `at` is an address or a buffer."""
 
-    def __init__(self, number_type: int, at: object, /) -> None: ...
+    def __init__(self, number_type: int, at: object, strides: Sequence[int] | None, /) -> None: ...
+
+class Shape:
+    def __init__(self, lengths: Sequence[int], batch_axes: int, /) -> None: ...
 
 class Dimension:
     @staticmethod
@@ -28,17 +34,20 @@ class Dimension:
 
 class KeywordSet:
     @staticmethod
-    def compile(keywords: list[bytes], ignore_case: bool, /) -> KeywordSet: ...
+    def compile(keywords: Sequence[bytes], ignore_case: bool, /) -> KeywordSet: ...
 
 def upload(gpu: Gpu, to: Numbers, source: Numbers, size_in_bytes: int, /) -> None: ...
 def download(gpu: Gpu, to: Numbers, source: Numbers, size_in_bytes: int, /) -> None: ...
 def wait(gpu: Gpu, /) -> None: ...
 def find_extremes(
-    gpu: Gpu | None, numbers: Numbers, size: int, two_on_host: Numbers, /
+    gpu: Gpu | None, numbers: Numbers, shape: Shape, two_on_host: Numbers, /
 ) -> None: ...
+def try_bincount(gpu: Gpu, ids: Dimension, shape: Shape, counts: Numbers, /) -> tuple[int, int]:
+    """Returns the IdSurvey of extremes.h."""
+
 def add_up(
     gpu: Gpu | None,
-    size: int,
+    shape: Shape,
     columns: Dimension,
     rows: Dimension | None,
     weights: Numbers | None,
@@ -67,11 +76,18 @@ def find_many(
     capacity: int,
     /,
 ) -> int: ...
-def multiply_i32(
-    gpu: Gpu | None, m: int, n: int, k: int, a: Numbers, b: Numbers, c: Numbers, /
+def multiply(
+    gpu: Gpu | None, stack: Shape, m: int, n: int, k: int, a: Numbers, b: Numbers, c: Numbers, /
 ) -> None: ...
-def multiply_i64(
-    gpu: Gpu | None, m: int, n: int, k: int, a: Numbers, b: Numbers, c: Numbers, /
+def find_modes(
+    gpu: Gpu | None,
+    values: Numbers,
+    shape: Shape,
+    omits_nans: bool,
+    modes: Numbers,
+    counts: Numbers,
+    /,
 ) -> None: ...
-def mode_i32(gpu: Gpu | None, values: Numbers, size: int, mode: Numbers, /) -> None: ...
-def mode_i64(gpu: Gpu | None, values: Numbers, size: int, mode: Numbers, /) -> None: ...
+def list_distinct(
+    gpu: Gpu | None, values: Numbers, shape: Shape, allocate: Callable[[int], list[Numbers]], /
+) -> None: ...

@@ -1,6 +1,6 @@
 """Counting and searching bytes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, overload
 
@@ -8,9 +8,10 @@ import numpy
 from numpy.ma import MaskedArray
 
 from . import _native
-from ._devices import HOST, Device, Operand
+from ._devices import HOST, Device
 from ._dispatch import device_of
 from ._metadata import refuse_mask
+from ._operand import Operand
 from ._types import INT32, INT64, UINT8, Array, Type, unsupported
 
 WORDS = (str, bytes, bytearray, memoryview)
@@ -43,7 +44,7 @@ def _take_bytes(data: Any) -> tuple[Device, Operand]:
     text = device.take("data", data)
     if text.dtype != UINT8:
         raise unsupported("data", text.dtype, "uint8")
-    return device, text
+    return device, device.without_gaps("data", text)
 
 
 def charcount(data: Any) -> Array:
@@ -63,6 +64,23 @@ def _encoded(keyword: Any) -> bytes:
     if not 0 < len(word) <= _native.max_keyword_bytes:
         raise ValueError(f"a `keyword` must have 1 byte to 1 MiB, not {len(word)} bytes")
     return word
+
+
+class KeywordSet:
+    """Up to 100,000 keywords, compiled once for any number of calls of `search`."""
+
+    def __init__(self, words: Iterable[bytes | str], ignore_case: bool = False) -> None:
+        if isinstance(words, WORDS):
+            raise TypeError("`words` must be a list of keywords, not one keyword")
+        self.words = tuple(map(_encoded, words))
+        self.ignore_case = bool(ignore_case)
+        self._tables = _native.KeywordSet.compile(self.words, self.ignore_case) if self else None
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KeywordSet, (self.words, self.ignore_case)
 
 
 def _all_matches(
@@ -87,25 +105,27 @@ def search(
 ) -> Array: ...
 @overload
 def search(
-    data: Any, keyword: Sequence[bytes | str], ignore_case: bool = False
+    data: Any, keyword: Sequence[bytes | str] | KeywordSet, ignore_case: bool = False
 ) -> tuple[Array, Array]: ...
 def search(data: Any, keyword: Any, ignore_case: bool = False) -> Any:
     """The sorted int64 offsets at which `keyword` starts in `data`, overlapping matches included.
 
-    For a list of up to 100,000 keywords, it returns the offsets and each match's int32 index in the
-    list, ordered by offset and then by index. A repeated keyword has its first index.
+    For a list of keywords or a KeywordSet, it returns the offsets and each match's int32 index in
+    the list, ordered by offset and then by index. A repeated keyword has its first index.
 
     `data` is bytes, a buffer or a uint8 array, and a str keyword stands for its UTF-8.
     `ignore_case` is of the ASCII letters.
     """
     device, text = _take_bytes(data)
     common = device.gpu, text.numbers, text.size
-    if isinstance(keyword, WORDS) or not isinstance(keyword, Sequence):
+    if isinstance(keyword, WORDS) or not isinstance(keyword, (Sequence, KeywordSet)):
         find = partial(_native.find_one, *common, _encoded(keyword), bool(ignore_case))
         return device.result(_all_matches(device, text.size, [INT64], find)[0])
-    if keyword:
-        keywords = _native.KeywordSet.compile(list(map(_encoded, keyword)), bool(ignore_case))
-        find = partial(_native.find_many, *common, keywords)
+    keywords = keyword if isinstance(keyword, KeywordSet) else KeywordSet(keyword, ignore_case)
+    if ignore_case and not keywords.ignore_case:
+        raise ValueError("give `ignore_case` to the KeywordSet, which is compiled for it")
+    if keywords._tables is not None:
+        find = partial(_native.find_many, *common, keywords._tables)
         found = _all_matches(device, text.size, [INT64, INT32], find)
     else:
         found = [device.empty((0,), dtype).array for dtype in (INT64, INT32)]

@@ -5,10 +5,13 @@ from typing import Any
 import numpy
 import torch
 
-from ._devices import Device, Gpu, Operand
-from ._types import CODES, Array, Type, unsupported
+from . import _native
+from ._devices import Device, Gpu
+from ._operand import Lengths, Operand
+from ._types import BFLOAT16, CODES, Array, Type, unsupported
 
-TORCH_TYPES = {dtype: getattr(torch, dtype.name) for dtype in CODES}
+TORCH_TYPES = {dtype: getattr(torch, dtype.name) for dtype in CODES if dtype.kind != "V"}
+TORCH_TYPES[BFLOAT16] = torch.bfloat16
 NUMPY_TYPES = {theirs: dtype for dtype, theirs in TORCH_TYPES.items()}
 
 
@@ -17,20 +20,26 @@ def _plain(name: str, tensor: Array) -> Array:
         raise TypeError(f"`{name}` must be a dense tensor, not {tensor.layout}")
     if hasattr(tensor, "get_mask"):
         raise TypeError(f"`{name}` has a mask, which cannot be left out: fill or drop its values")
-    if tensor.dtype in NUMPY_TYPES:
-        return tensor.resolve_neg() if tensor.is_neg() else tensor
-    if tensor.dtype != torch.bfloat16:
+    if tensor.dtype not in NUMPY_TYPES:
         raise unsupported(name, tensor.dtype)
-    return tensor.float()
+    tensor = tensor.detach() if tensor.requires_grad else tensor
+    return tensor.resolve_neg() if tensor.is_neg() else tensor
 
 
 class TorchOnHost(Device):
     def take(self, name: str, value: Any) -> Operand:
-        is_tensor = isinstance(value, torch.Tensor)
-        return super().take(name, _plain(name, value).numpy(force=True) if is_tensor else value)
+        if not isinstance(value, torch.Tensor):
+            return super().take(name, value)
+        tensor = _plain(name, value)
+        if tensor.dtype == torch.bfloat16:
+            return super().take(name, tensor.view(torch.int16).numpy().view(BFLOAT16))
+        return super().take(name, tensor.numpy(force=True))
 
     def result(self, array: Array) -> Array:
-        return torch.from_numpy(numpy.asarray(array))
+        array = numpy.asarray(array)
+        if array.dtype == BFLOAT16:
+            return torch.from_numpy(array.view(numpy.int16)).view(torch.bfloat16)
+        return torch.from_numpy(array)
 
 
 class Torch(Gpu):
@@ -42,15 +51,18 @@ class Torch(Gpu):
     def take(self, name: str, value: Any) -> Operand:
         if not isinstance(value, torch.Tensor):
             return self.upload(name, value)
-        tensor = _plain(name, value.detach() if value.requires_grad else value).contiguous()
+        tensor = _plain(name, value)
         if tensor.dtype == torch.bool:  # Its byte may be 255.
             tensor = tensor.view(torch.uint8) != 0
+        if tensor.ndim > _native.max_axes:
+            tensor = tensor.contiguous()
         address = tensor.data_ptr()
         if address == 0 and tensor.numel() > 0:
             raise TypeError(f"`{name}` is a {type(value).__name__}, which has no memory of its own")
-        return Operand(tensor, NUMPY_TYPES[tensor.dtype], tuple(tensor.shape), address)
+        strides = None if tensor.is_contiguous() else tensor.stride()
+        return Operand(tensor, NUMPY_TYPES[tensor.dtype], tuple(tensor.shape), address, strides)
 
-    def empty(self, shape: tuple[int, ...], dtype: Type) -> Operand:
+    def empty(self, shape: Lengths, dtype: Type) -> Operand:
         tensor = torch.empty(shape, dtype=TORCH_TYPES[dtype], device=self.ordinal)
         return Operand(tensor, dtype, shape, tensor.data_ptr())
 
@@ -61,8 +73,8 @@ class Torch(Gpu):
     def cast(self, array: Array, dtype: Type) -> Array:
         return array.to(TORCH_TYPES[dtype])
 
-    def view(self, array: Array, dtype: Type) -> Array:
-        return array.view(TORCH_TYPES[dtype])
+    def permute(self, array: Array, order: list[int]) -> Array:
+        return array.permute(order)
 
     def copy(self, array: Array) -> Array:
-        return array.clone()
+        return array.clone(memory_format=torch.contiguous_format)

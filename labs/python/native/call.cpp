@@ -1,6 +1,31 @@
 #include "python/native/call.h"
 
+#include <unistd.h>
+
+#include "common/cpu/interrupts.h"
+
 namespace cudalabs::python {
+namespace {
+
+// Python handles signals only on its main thread. A handler's exception stays set.
+bool has_signal_raised() {
+  if (gettid() != getpid()) return false;
+  const nb::gil_scoped_acquire acquired;
+  return PyErr_CheckSignals() != 0;
+}
+
+// If `work` fails because of an exception in Python, that is what is raised.
+void without_gil(const std::function<void()> &work) {
+  try {
+    const nb::gil_scoped_release released;
+    work();
+  } catch (...) {
+    if (PyErr_Occurred() == nullptr) throw;
+  }
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+}
+
+}  // namespace
 
 void *as_pointer(nb::handle address) {
   void *pointer = PyLong_AsVoidPtr(address.ptr());
@@ -9,8 +34,11 @@ void *as_pointer(nb::handle address) {
 }
 
 void on_cpu(const std::function<Status()> &work) {
-  const nb::gil_scoped_release released;
-  const Status status = work();
+  Status status;
+  without_gil([&] {
+    const Interrupts interrupts(has_signal_raised);
+    status = work();
+  });
   if (status.code == Status::bad_argument) throw std::invalid_argument(status.message);
   if (status.code == Status::out_of_memory) throw std::bad_alloc();
   if (!status.ok()) throw std::runtime_error(status.message);
@@ -31,9 +59,8 @@ GpuCall::GpuCall(nb::handle gpu)
       on_device_(nb::cast<int>(gpu.attr("ordinal"))) {}
 
 void GpuCall::run(const std::function<void()> &work) const {
-  const nb::gil_scoped_release released;
   cudaGetLastError();  // That of an earlier call has been raised already.
-  work();
+  without_gil(work);
 }
 
 void GpuCall::upload(void *device, const void *host, size_t bytes) const {

@@ -8,12 +8,15 @@
 
 #include "common/arithmetic.h"
 #include "common/gpu/host_call.h"
-#include "histogram/library/number_types.h"
+#include "common/numbers/view.h"
 
 namespace cudalabs::python {
 
 namespace nb = nanobind;
-using histogram::Numbers;
+
+// nanobind takes None only for an argument that is marked so.
+constexpr auto given = nb::arg();
+constexpr auto or_none = nb::arg().none();
 
 // Python has checked the type, and keeps the array alive.
 template <class T>
@@ -24,7 +27,7 @@ T *as(const Numbers &numbers) {
 // Of an address that Python holds as an integer.
 void *as_pointer(nb::handle address);
 
-// Runs without the GIL, and throws what the Status reports.
+// Runs without the GIL, and throws what the Status reports. Ctrl-C ends it.
 void on_cpu(const std::function<Status()> &work);
 
 // Wraps a `Gpu` of _devices.py, which gives the device and the stream, and allocates memory.
@@ -69,6 +72,7 @@ class GpuCall {
 
 void bind_histogram(nb::module_ &module);
 void bind_text(nb::module_ &module);
-void bind_integers(nb::module_ &module);
+void bind_matmul(nb::module_ &module);
+void bind_mode(nb::module_ &module);
 
 }  // namespace cudalabs::python

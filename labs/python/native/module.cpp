@@ -11,16 +11,33 @@ namespace {
 const void *address_of(nb::handle array) {
   if (nb::isinstance<nb::int_>(array)) return as_pointer(array);
   Py_buffer view;
-  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_SIMPLE) != 0) throw nb::python_error();
+  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
   const void *address = view.buf;
   PyBuffer_Release(&view);
   return address;
 }
 
+template <class Int>
+std::array<Int, max_axes> for_each_axis(nb::handle sequence) {
+  std::array<Int, max_axes> values = {};
+  for (size_t axis = 0, axes = nb::len(sequence); axis < axes; ++axis)
+    values.at(axis) = nb::cast<Int>(sequence[axis]);
+  return values;
+}
+
 void bind_arrays(nb::module_ &module) {
+  module.attr("max_axes") = max_axes;
   nb::class_<Numbers>(module, "Numbers")
-      .def("__init__", [](Numbers *self, int type, nb::handle at) {
-        new (self) Numbers{histogram::NumberType{type}, address_of(at)};
+      .def(
+          "__init__",
+          [](Numbers *self, int type, nb::handle at, nb::handle strides) {
+            new (self) Numbers{NumberType{type}, address_of(at)};
+            if (!strides.is_none()) self->strides = for_each_axis<ptrdiff_t>(strides);
+          },
+          given, given, or_none);
+  nb::class_<Shape>(module, "Shape")
+      .def("__init__", [](Shape *self, nb::handle lengths, size_t batch_axes) {
+        new (self) Shape{nb::len(lengths), for_each_axis<size_t>(lengths), batch_axes};
       });
   module.def("upload", [](nb::handle gpu, Numbers device, Numbers host, size_t bytes) {
     const GpuCall call(gpu);
@@ -49,5 +66,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_arrays(module);
   bind_histogram(module);
   bind_text(module);
-  bind_integers(module);
+  bind_matmul(module);
+  bind_mode(module);
 }

@@ -83,8 +83,6 @@ KeywordSet compile_keywords(const std::vector<nb::bytes> &words, bool ignore_cas
 void bind_text(nb::module_ &module) {
   module.attr("max_keyword_bytes") = Keyword::max_size;
   nb::class_<KeywordSet>(module, "KeywordSet").def_static("compile", compile_keywords);
-  const auto given = nb::arg();
-  const auto or_none = nb::arg().none();
   module.def("count_bytes", count_bytes, or_none, given, given, given);
   module.def("find_one", find_one, or_none, given, given, given, given, given, given);
   module.def("find_many", find_many, or_none, given, given, given, given, given, given);

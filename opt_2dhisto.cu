@@ -23,7 +23,7 @@
 using namespace cudalabs;
 
 // Each bin needs a thread to merge it. For more than 1024 bins, opt_2dhisto is defined in
-// labs/histogram/library/gpu/gpu_histogram.cu instead.
+// labs/histogram/library/gpu/one_series.cu instead.
 #if HISTO_HEIGHT * HISTO_WIDTH <= 1024
 
 namespace {

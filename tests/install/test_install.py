@@ -52,6 +52,7 @@ class Install(unittest.TestCase):
         self.shell(commands)
         self.assertEqual(self.shell(f"{folder}/host").stdout, "2 occurs 2 times\n")
         self.assertEqual(self.shell(f"{folder}/weights").stdout, "2, 25 and 99\n")
+        self.assertEqual(self.shell(f"{folder}/columns").stdout, "4 and 2 win\n")
         self.assertEqual(self.shell(f"{folder}/keywords").stdout, "she at 1\nhers at 2\nhe at 2\n")
         probe = self.shell(".local/bin/cudalabs-mode check --backend=cuda --case=ties", check=False)
         if probe.returncode == 77:

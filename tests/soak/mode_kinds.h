@@ -2,7 +2,6 @@
 #pragma once
 
 #include "mode/harness/lab.h"
-#include "mode/library/sample_places.h"
 
 namespace cudalabs::mode {
 
@@ -16,12 +15,9 @@ inline Values values_of_any_kind(size_t size, Random &random) {
   if (random.below(4) == 0) std::ranges::sort(values);
   if (random.below(2) == 0) std::ranges::reverse(values);
   if (random.below(3) == 0) overwrite(random.size(4), [&] { return random.next(); });
-  if (random.below(3) == 0) {  // Strangers, few or many, where the sample does not look.
-    const Values before = values;
+  if (random.below(3) == 0) {  // Strangers, few or many.
     const uint32_t strangers = 1 + random.size(20), first = random.next();
     overwrite(random.below(size), [&] { return first + random.below(strangers) * 2654435761U; });
-    for (unsigned i = 0; i < sample_size; ++i)
-      values[sample_place(i, size)] = before[sample_place(i, size)];
   }
   return values;
 }

@@ -9,10 +9,11 @@
 #include "common/harness/trial.h"
 #include "common/io/text.h"
 #include "histogram/harness/array_problem.h"
-#include "histogram/harness/general_problem.h"
 #include "histogram/harness/lab.h"
+#include "matmul/harness/array_cases.h"
 #include "matmul/harness/extra_cases.h"
 #include "matmul/harness/lab.h"
+#include "mode/harness/array_cases.h"
 #include "mode/harness/int64_cases.h"
 #include "mode/harness/lab.h"
 #include "mode/harness/opt_methods.h"
@@ -94,7 +95,7 @@ int main(int argc, char **argv) try {
                 calls, seed);
   };
   Lab general = histogram::lab();
-  general.random_problem = histogram::random_general_problem;
+  general.random_problem = histogram::random_short_problem;
   Lab arrays = histogram::lab();
   arrays.random_problem = histogram::random_array_problem;
   Lab many_keywords = search::lab();
@@ -105,8 +106,12 @@ int main(int argc, char **argv) try {
   int64_kinds.random_problem = [](Random &random) {
     return mode::widened_at_random(mode::random_problem_of_any_kind(random), random);
   };
+  Lab mode_arrays = mode::lab();
+  mode_arrays.random_problem = mode::random_array_problem;
   Lab int64_products = matmul::lab();
   int64_products.random_problem = matmul::random_int64_problem;
+  Lab array_products = matmul::lab();
+  array_products.random_problem = matmul::random_array_problem;
   const std::array passed = {
       try_lab("opt_2dhisto", histogram::lab(), 2e5),
       try_lab("gpu_histogram", general, 5e4),
@@ -119,6 +124,11 @@ int main(int argc, char **argv) try {
       try_lab("mode-methods", any_kind, 2e5, "opt-sampled") && reached_every_method(),
       try_lab("opt_mode_i64", int64_kinds, 1e5),
       try_lab("mode-methods-i64", int64_kinds, 4e5, "opt-sampled"),
+      try_lab("mode-partition", any_kind, 5e4, "opt-partition"),
+      try_lab("mode-partition-i64", int64_kinds, 1e5, "opt-partition"),
+      try_lab("gpu_array_mode", mode_arrays, 2e4),
+      try_lab("mode-arrays-sampled", mode_arrays, 2e4, "opt-sampled"),
+      try_lab("mode-arrays-crowded", mode_arrays, 2e4, "opt-partition"),
       try_lab("opt_matmul", matmul::lab(), 1e6),
       // opt_matmul calls these only on products that would keep the reference too long.
       try_lab("registers", matmul::lab(), 1e6, "opt-registers"),
@@ -129,6 +139,10 @@ int main(int argc, char **argv) try {
       try_lab("registers-i64", int64_products, 1e6, "opt-registers"),
       try_lab("mma-i64", int64_products, 1e6, "opt-mma"),
       try_lab("wgmma-i64", int64_products, 1e6, "opt-wgmma"),
+      try_lab("speculations-i64", int64_products, 1e6, "opt-bytes"),
+      try_lab("gpu_array_matmul", array_products, 1e5),
+      try_lab("mma-arrays", array_products, 1e5, "opt-mma"),
+      try_lab("wgmma-arrays", array_products, 1e5, "opt-wgmma"),
   };
   if (tried == 0) throw BadInput("there is no kernel ", in_quotes(argv[3]));
   return std::ranges::count(passed, false) == 0 ? 0 : 1;

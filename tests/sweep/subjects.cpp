@@ -147,7 +147,7 @@ Subject mode_of(const char *name, const std::function<Memory(size_t)> &make_inpu
           make_input,
           always(sizeof(Mode)),
           {with(opt_mode), opt_mode_workspace_bytes},
-          {with(mode::cub_mode<int32_t>), mode::runs_workspace_bytes<int32_t>, nullptr, INT32_MAX}};
+          {with(mode::cub_mode<int32_t>), mode::cub_workspace_bytes<int32_t>, nullptr, INT32_MAX}};
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "histogram/library/number_types.h"
+#include "common/numbers/number_types.h"
 #include "support.h"
 
 namespace cudalabs::histogram {
@@ -43,8 +43,7 @@ TEST(ArrayHistogramWithoutGpu, NamesABadArgument) {
   EXPECT_EQ(message({3, between(numbers, reals)}, {counts}),
             "the edges must rise, but the one at index 2 does not");
   EXPECT_EQ(message({3, {numbers}}, {counts}), "real samples need a range or edges");
-  EXPECT_EQ(message({3, even}, {counts, sums}),
-            "set exactly one of counts, integer_sums and real_sums");
+  EXPECT_EQ(message({3, even}, {counts, sums}), "set exactly one kind of counts or sums");
   EXPECT_EQ(message({3, even, {}, numbers}, {counts}), "weights need sums, and sums need weights");
   EXPECT_EQ(message({3, even, {}, numbers}, {nullptr, sums}), "real weights need real sums");
 }

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "histogram/harness/typed_numbers.h"
+#include "common/harness/typed_numbers.h"
 #include "histogram/library/binning/even_edges.h"
 #include "support.h"
 
@@ -15,9 +15,9 @@ using FindExtremes = std::function<void(Numbers, size_t size, void *extremes)>;
 // Every type, at several alignments and lengths.
 void expect_extremes(const FindExtremes &find) {
   std::mt19937 random(1);  // NOLINT(*-random-generator-seed)
-  for (int code = 0; code <= static_cast<int>(NumberType::f64); ++code) {
+  for (int code = 0; code <= static_cast<int>(NumberType::bf16); ++code) {
     for (const size_t size : {1, 3, 17, 1000}) {
-      with_numbers({NumberType{code}}, [&]<class T>(const T *) {
+      with_numbers(NumberType{code}, [&]<class T>(const T *) {
         std::vector<T> values(size);
         for (T &value : values) value = narrowed<T>(std::normal_distribution(9.0, 50.0)(random));
         const auto [least, greatest] =
@@ -44,7 +44,11 @@ void expect_extremes(const FindExtremes &find) {
   EXPECT_TRUE(std::isnan(found[0]) || std::isnan(found[1]));
 }
 
-TEST(ExtremesWithoutGpu, OfEveryType) { expect_extremes(cpu_extremes); }
+TEST(ExtremesWithoutGpu, OfEveryType) {
+  expect_extremes([](const Numbers &numbers, size_t size, void *extremes) {
+    cpu_extremes(View(numbers, {1, {size}}), extremes);
+  });
+}
 
 using Extremes = GpuTest;
 
@@ -54,9 +58,37 @@ TEST_F(Extremes, OfEveryType) {
                  skip = size % 5 * number_bytes(numbers.type);
     const DeviceArray copy{skip + bytes}, workspace{gpu_extremes_workspace_bytes};
     CHECK_CUDA(cudaMemcpy(copy.data() + skip, numbers.data, bytes, cudaMemcpyDefault));
-    CHECK_CUDA(gpu_extremes({numbers.type, copy.data() + skip}, size, extremes, workspace.data(),
-                            nullptr));
+    CHECK_CUDA(gpu_extremes(View({numbers.type, copy.data() + skip}, {1, {size}}), extremes,
+                            workspace.data(), nullptr));
   });
+}
+
+TEST_F(Extremes, SkipTheGapsOfAView) {
+  const DeviceArray values{6 * sizeof(int16_t)}, workspace{gpu_extremes_workspace_bytes};
+  upload<int16_t>(values, 0, {4, -99, -2, 99, 7, 99});
+  int16_t found[2];
+  const View backwards({NumberType::i16, values.data<int16_t>() + 4, Strides{-2}}, {1, {3}});
+  CHECK_CUDA(gpu_extremes(backwards, found, workspace.data(), nullptr));
+  EXPECT_EQ(std::pair(+found[0], +found[1]), std::pair(-2, 7));
+}
+
+TEST_F(Extremes, AreNotNeededWithEnoughBins) {
+  const DeviceArray ids{50'000 * sizeof(uint32_t)}, counts{100 * sizeof(uint64_t)};
+  const Arrays arrays{50'000, {numbers_at(ids.data<int32_t>()), Spacing::ids, {100}}};
+  const DeviceArray workspace{gpu_bincount_workspace_bytes(arrays)};
+  const auto survey_with = [&](int32_t usual, int32_t rare) {
+    upload(ids, 0, std::vector(arrays.size, usual));
+    upload<int32_t>(ids, 777, {rare});
+    IdSurvey survey{};
+    CHECK_CUDA(
+        gpu_try_bincount(arrays, counts.data<uint64_t>(), survey, workspace.data(), nullptr));
+    return survey;
+  };
+  EXPECT_EQ(survey_with(3, 99).bins_in_use, 100);
+  EXPECT_EQ(download<uint64_t>(counts)[3], 49'999);
+  EXPECT_EQ(survey_with(3, 100).bins_in_use, 0);
+  EXPECT_EQ(survey_with(3, -1).bins_in_use, 0);
+  EXPECT_EQ(survey_with(500, 3).greatest_in_sample, 500);
 }
 
 TEST_F(Extremes, BecomeEdges) {

@@ -9,9 +9,10 @@
 #include "common/include/cudalabs/mode.h"
 #include "common/include/cudalabs/search.h"
 #include "histogram/harness/array_problem.h"
-#include "histogram/harness/general_problem.h"
+#include "matmul/harness/array_cases.h"
 #include "matmul/harness/extra_cases.h"
 #include "matmul/harness/lab.h"
+#include "mode/harness/array_cases.h"
 #include "mode/harness/int64_cases.h"
 #include "mode/harness/lab.h"
 #include "search/harness/lab.h"
@@ -44,30 +45,42 @@ class HostForm : public testing::TestWithParam<Where> {
       EXPECT_EQ(trial.find_fault(), std::nullopt) << "seed " << seed;
     }
   }
+
+  template <class Spec>
+  static void expect_right_by_spec(Spec (*draw)(Random &), const auto &solve) {
+    std::optional<Spec> spec;
+    expect_right([&](Random &random) { return array_problem(spec.emplace(draw(random)), random); },
+                 [&](const Call &call) { return solve(*spec, call); });
+  }
 };
 
 INSTANTIATE_TEST_SUITE_P(On, HostForm, testing::Values(Where::best, Where::gpu));
 
 TEST_P(HostForm, Histogram) {
-  histogram::GeneralSpec spec;
-  const auto make = [&](Random &random) {
-    spec = histogram::random_spec(random);
-    return histogram::awkward_problem(spec, random);
-  };
-  expect_right(make, [&](const Call &call) {
-    return host_histogram(spec.form().samples_of(call), spec.binning,
-                          spec.form().counts_at(call.output), GetParam());
+  expect_right_by_spec(histogram::random_short_spec, [](const auto &spec, const Call &call) {
+    const auto [samples, binning, counts] = spec.short_form_of(call);
+    return host_histogram(samples, binning, counts, GetParam());
   });
 }
 
 TEST_P(HostForm, ArrayHistogram) {
-  histogram::ArrayForm form{};
-  const auto make = [&](Random &random) {
-    form = {histogram::random_array_spec(random)};
-    return histogram::array_problem(form, random);
-  };
-  expect_right(make, [&](const Call &call) {
-    return host_array_histogram(form.arrays_of(call), form.totals_at(call.output), GetParam());
+  expect_right_by_spec(histogram::random_array_spec, [](const auto &spec, const Call &call) {
+    return host_array_histogram(spec.arrays_of(call), spec.totals_at(call.output), GetParam());
+  });
+}
+
+TEST_P(HostForm, ArrayProduct) {
+  expect_right_by_spec(matmul::random_array_spec, [](const auto &spec, const Call &call) {
+    return host_array_matmul(spec.product_of(call), GetParam());
+  });
+}
+
+TEST_P(HostForm, ArrayModeAndUniqueCounts) {
+  expect_right_by_spec(mode::random_array_spec, [](const auto &spec, const Call &call) {
+    const Numbers values = spec.input_of(call);
+    return spec.most_listed != 0
+               ? host_unique_counts(values, spec.shape, spec.room_in(call), GetParam())
+               : host_array_mode(values, spec.shape, spec.output_of(call), spec.nans, GetParam());
   });
 }
 
@@ -170,6 +183,13 @@ TEST_P(HostForm, NamesABadArgument) {
   int64_t wide = 0;
   expect_refusal(host_matmul_i64({1, 1, 2, &wide, 1, &wide, 1, &wide, 1}, where), "leading");
   expect_refusal(host_mode_i64(&wide, 1, nullptr, where), "null");
+  const Numbers one = numbers_at(&wide), real{NumberType::f32, &word};
+  expect_refusal(host_array_mode(one, {9}, {&wide, counts}, Nans::count, where), "axes");
+  expect_refusal(host_array_mode({one.type, &wide, Strides{1L << 40}}, {1, {2}}, {&wide, counts},
+                                 Nans::count, where),
+                 "500 GiB");
+  expect_refusal(host_array_matmul({1, 1, 1, one, real, NumberType::i32, counts}, where),
+                 "integers");
 }
 
 TEST(HostFormWithoutGpu, SaysSo) {

@@ -1,6 +1,7 @@
 #include "common/harness/trial.h"
 #include "matmul/harness/lab.h"
 #include "matmul/library/cpu/cpu_matmul.h"
+#include "matmul/library/hopper/residues.h"
 #include "matmul/opt_matmul.h"
 #include "matmul/tool/int64.h"
 #include "matmul/tool/matrix.h"
@@ -35,6 +36,26 @@ TEST(CheckBySampling, FindsTheTopBitOfAnInt64) {
   EXPECT_EQ(check_by_sampling(product), std::nullopt);
   c.at(11, 7) ^= INT64_MIN;
   EXPECT_TRUE(check_by_sampling(product).value_or("").starts_with("C[11][7] is"));
+}
+
+// The simulator cannot run the kernels that use these, so their arithmetic is tested by itself.
+TEST(Residues, GiveBackTheGreatestSums) {
+  Random random(3);
+  for (const int64_t terms : {size_t{1}, Moduli::most_terms_for_18, size_t{32'768}}) {
+    const Moduli &moduli = moduli_for(terms);
+    for (int i = 0; i < 300; ++i) {
+      const int64_t ends[] = {INT64_MIN, INT64_MAX, static_cast<int64_t>(random.next())};
+      const int64_t a = ends[i % 3], b = ends[i / 3 % 3];
+      const auto residue = [&](unsigned number) {
+        if (number >= moduli.count) return int8_t{77};
+        const Modulus &modulus = moduli.of[number];
+        const auto scale = static_cast<int8_t>(modulus.worth_in_a);
+        const int64_t p = modulus.value;
+        return static_cast<int8_t>(modulus.reduce(a % p * scale % p * (b % p) % p * terms));
+      };
+      ASSERT_EQ(moduli.combine(residue), static_cast<uint64_t>(a) * b * terms) << a << " by " << b;
+    }
+  }
 }
 
 using GpuMatmul = GpuTest;

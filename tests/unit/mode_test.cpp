@@ -32,9 +32,9 @@ TEST_F(ModeMethods, SuitTheData) {
   EXPECT_EQ(methods_for("skewed"), "favourite");
 }
 
-TEST_F(ModeMethods, FallBackWhenTheSampleWasWrong) {
-  EXPECT_EQ(methods_for("hidden-mode"), "range strays full-sort");
-  EXPECT_EQ(methods_for("hidden-rival"), "favourite full-sort");
+TEST_F(ModeMethods, FallBackToThePartition) {
+  EXPECT_EQ(methods_for("hidden-rival"), "favourite partition");
+  EXPECT_EQ(methods_for("too-many-keys"), "hashing partition");
 }
 
 TEST_F(ModeMethods, SuitInt64Too) {
@@ -43,7 +43,6 @@ TEST_F(ModeMethods, SuitInt64Too) {
   EXPECT_EQ(methods_for("int64-scattered-keys"), "hashing");
   EXPECT_EQ(methods_for("int64-descending"), "runs");
   EXPECT_EQ(methods_for("int64-skewed"), "favourite");
-  EXPECT_EQ(methods_for("int64-hidden-mode"), "range strays full-sort");
 }
 
 using ModeWorkspace = GpuTest;

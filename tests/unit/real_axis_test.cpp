@@ -31,7 +31,7 @@ void try_axes(bool round_to_float) {
     const EvenBins exact(axis, round_to_float);
     const RealAxis<Real> plain(axis, round_to_float);
     RealAxis<Real> with_table = plain;
-    std::vector<Real> table(axis.bins < 300 ? axis.bins + 1 : 0);
+    std::vector<Real> table(axis.bins < 300 ? plain.table_size() : 0);
     if (!table.empty()) with_table.make_table(table.data(), 0, 1);
 
     for (int i = 0; i < 40; ++i) {
@@ -43,6 +43,7 @@ void try_axes(bool round_to_float) {
       const uint32_t bin = exact.contains(value) ? exact.bin(value) : axis.bins;
       ASSERT_EQ(plain.bin(value), bin) << axis.bins << " from " << axis.low << " to " << axis.high;
       ASSERT_EQ(with_table.bin(value), bin);
+      ASSERT_TRUE(table.empty() || with_table.look_up(value) == bin);
       ASSERT_TRUE(plain.guess(value) == unsure || plain.guess(value) == bin);
     }
     ASSERT_EQ(plain.bin(NAN), axis.bins + 1);

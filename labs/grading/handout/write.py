@@ -21,7 +21,7 @@ from grader.labs import Lab, find_lab  # noqa: E402
 
 from handout.own_exercise import added_files, includes_in, own_files  # noqa: E402
 
-SOLUTIONS = re.compile(r"/(ladder|counting)/|/library/(?!sample_places)|/(cub_|opt_.*\.cu)")
+SOLUTIONS = re.compile(r"/(ladder|counting|library)/|/(cub_|opt_.*\.cu)")
 FAILURE = "opt on CASE: OUTPUT[3] is 0, but should be 7; to reproduce: ./{} check 0 ..."
 TOOLCHAIN = ["toolchain.mk", "clashes.awk", "toolkit.py", "with_ptx.sh"]
 

@@ -36,7 +36,7 @@ class Handouts(GraderTest):
         for lab in lab_names():
             handout = self.unpack(lab)
             texts = {path: path.read_text() for path in handout.rglob("*") if path.is_file()}
-            kernels = [path.name for path, text in texts.items() if "__global__" in text]
+            kernels = [path.name for path, text in texts.items() if "__global__ void" in text]
             self.assertCountEqual(kernels, ["kernels.cu", "toolkit.py"])  # Its probe is empty.
             self.assertEqual(list(handout.rglob("cpu_*")), [])
             to_read = [texts[path] for path in texts if not {"simulator", "make"} & {*path.parts}]

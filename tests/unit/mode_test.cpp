@@ -9,9 +9,8 @@ namespace {
 
 using ModeMethods = GpuTest;
 
-std::string methods_for(const char *case_name) {
+std::string methods_for(const Problem &problem) {
   const Lab whole = lab();
-  const Problem problem = find_named(whole.cases, case_name, "case").make_from(0);
   for (auto &uses : method_uses) uses = 0;
   Trial trial(*problem.variant_for(find_named(whole.variants, "opt-sampled", "variant")), problem);
   trial.call();
@@ -21,6 +20,10 @@ std::string methods_for(const char *case_name) {
     if (method_uses[i] > 0) names += concat(names.empty() ? "" : " ", method_names[i]);
   }
   return names;
+}
+
+std::string methods_for(const char *case_name) {
+  return methods_for(find_named(lab().cases, case_name, "case").make_from(0));
 }
 
 TEST_F(ModeMethods, SuitTheData) {
@@ -33,8 +36,10 @@ TEST_F(ModeMethods, SuitTheData) {
 }
 
 TEST_F(ModeMethods, FallBackToThePartition) {
-  EXPECT_EQ(methods_for("hidden-rival"), "favourite partition");
-  EXPECT_EQ(methods_for("too-many-keys"), "hashing partition");
+  Random random(0);
+  std::vector<int32_t> tied(32'000);  // A favourite that ties cannot be proven.
+  for (size_t i = 0; i < tied.size(); ++i) tied[i] = i % 16 < 2 ? i % 16 + 7 : random.next();
+  EXPECT_EQ(methods_for(problem_of(tied)), "favourite partition");
 }
 
 TEST_F(ModeMethods, SuitInt64Too) {

@@ -175,7 +175,7 @@ std::string CodedColumn::text_of(int64_t code) const {
   if (kind_ == Kind::words) return std::string(key);
   const long double number = number_of(key), magnitude = std::fabs(number);
   if (magnitude <= UINT64_MAX && number == std::trunc(number))
-    return (number < 0 ? "-" : "") + std::to_string(static_cast<uint64_t>(magnitude));
+    return std::string(number < 0, '-') += std::to_string(static_cast<uint64_t>(magnitude));
   return is_float32_ ? shortest_text(static_cast<float>(number))
                      : shortest_text(static_cast<double>(number));
 }

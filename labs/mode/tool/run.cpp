@@ -5,6 +5,7 @@
 #include "common/io/stream/chunk_runner.h"
 #include "common/io/stream/progress.h"
 #include "common/io/tool.h"
+#include "mode/library/cpu/sorted_counts.h"
 #include "mode/tool/column.h"
 #include "mode/tool/int64.h"
 
@@ -36,25 +37,36 @@ ModeI64 find_mode(const Variant &chosen, const std::vector<Value> &values, bool 
 
 using VisitCount = std::function<void(ModeI64)>;
 
-// Every distinct value and its count, in ascending order, for --all, --top and --counts.
+// Every distinct value and its count, in ascending order, for --all, --top and --counts. On the CPU
+// they are visited where the library leaves them, since a list could take three times the input's
+// memory.
 template <class Value>
 class AllCounts {
  public:
-  AllCounts(const std::vector<Value> &values, Backend backend) {
+  AllCounts(const std::vector<Value> &values, Backend backend)
+      : source_(values.data(), values.size()) {
+    if (backend != Backend::cuda) {
+      on_cpu_.emplace(source_);
+      return;
+    }
     const auto make_room = [&](size_t distinct) {
       values_.resize(distinct);
       counts_.resize(distinct);
       return ValueCounts{values_.data(), counts_.data()};
     };
-    require_done(host_unique_counts(numbers_at(values.data()), {1, {values.size()}}, make_room,
-                                    backend == Backend::cuda ? Where::gpu : Where::cpu));
+    require_done(
+        host_unique_counts(numbers_at(values.data()), {1, {values.size()}}, make_room, Where::gpu));
   }
 
   void for_each(const VisitCount &visit) const {
+    for (size_t part = 0; on_cpu_ && part < on_cpu_->parts(); ++part)
+      on_cpu_->for_each_count(part, [&](Value value, uint64_t count) { visit({value, count}); });
     for (size_t i = 0; i < values_.size(); ++i) visit({values_[i], counts_[i]});
   }
 
  private:
+  Source<Value> source_;
+  std::optional<SortedCounts<Value>> on_cpu_;
   std::vector<Value> values_;
   std::vector<uint64_t> counts_;
 };

@@ -1,5 +1,6 @@
 // Which method the sample chooses. `check` sees only that the answer is right.
 #include "common/harness/trial.h"
+#include "mode/harness/int64_cases.h"
 #include "mode/harness/lab.h"
 #include "mode/harness/opt_methods.h"
 #include "support.h"
@@ -48,6 +49,11 @@ TEST_F(ModeMethods, SuitInt64Too) {
   EXPECT_EQ(methods_for("int64-scattered-keys"), "hashing");
   EXPECT_EQ(methods_for("int64-descending"), "runs");
   EXPECT_EQ(methods_for("int64-skewed"), "favourite");
+  Random random(0);
+  std::vector<int32_t> distinct(200'000);
+  for (int32_t &value : distinct) value = static_cast<int32_t>(random.next());
+  const std::string methods = methods_for(widened(problem_of(distinct), {1, int64_t{1} << 60}));
+  EXPECT_TRUE(methods == "half-sort" || methods == "partition") << methods;  // On a small GPU.
 }
 
 using ModeWorkspace = GpuTest;

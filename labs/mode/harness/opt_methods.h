@@ -33,7 +33,10 @@ template <class Value>
 cudaError_t always_partition(const Value *values, size_t size, ModeOf<Value> *mode, void *workspace,
                              size_t /*workspace_bytes*/, cudaStream_t stream) {
   ModeCall call(Source(values, size), fields_of(mode), workspace, stream);
-  if (size < 1 << 20) call.thresholds = crowded;
+  if (size < 1 << 20) {
+    call.thresholds = crowded;
+    call.thresholds.table_entries += size / 256 * 4;  // Keeps the time linear.
+  }
   RETURN_IF_FAILED(take_sample(call));
   return by_partition(call, size);
 }

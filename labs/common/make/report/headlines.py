@@ -1,5 +1,7 @@
 """The README's table: a few benchmark cases, with bad ones beside the good."""
 
+import statistics
+
 from chart import figure
 
 # The lab, its case, and what the README calls that.
@@ -29,3 +31,13 @@ def headline_cells(times: dict[str, float]) -> list[str]:
         next((figure(times[name]) for name in variants if name in times), "")
         for variants in COLUMNS.values()
     ]
+
+
+def spread_cells(cases: dict[str, dict[str, float]]) -> list[str]:
+    """The best, the median and the worst ratio of `opt` to a case's floor, its last variant."""
+    ratios = {case: times["opt"] / list(times.values())[-1] for case, times in cases.items()}
+    best, worst = (
+        f"{ratios[case]:.2f} on `{case}`"
+        for case in (min(ratios, key=ratios.__getitem__), max(ratios, key=ratios.__getitem__))
+    )
+    return [best, f"{statistics.median(ratios.values()):.2f}", worst]

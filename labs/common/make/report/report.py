@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chart import draw_chart, figure
-from headlines import COLUMNS, HEADLINES, headline_cells
+from headlines import COLUMNS, HEADLINES, headline_cells, spread_cells
 
 LAB_PART = re.compile(r"(<!-- (\S+) (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 HEADLINE_PART = re.compile(r"(<!-- headlines -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -79,7 +79,12 @@ def headline_part(folder: Path) -> str:
     reports = {lab: read_report(folder, lab) for lab, _, _ in HEADLINES}
     rows = [[work, *headline_cells(reports[lab].times[case])] for lab, case, work in HEADLINES]
     machines = " and ".join(sorted({report.machine for report in reports.values()}))
-    return f"{markdown_table(['Work', *COLUMNS], rows)}\n\nMeasured on {machines}.\n"
+    spreads = [[lab, *spread_cells(report.times)] for lab, report in reports.items()]
+    return (
+        f"{markdown_table(['Work', *COLUMNS], rows)}\n\n"
+        f"{markdown_table(['Times the floor, over all cases', 'Best', 'Median', 'Worst'], spreads)}\n\n"
+        f"Measured on {machines}.\n"
+    )
 
 
 def main() -> None:

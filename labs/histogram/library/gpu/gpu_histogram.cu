@@ -40,9 +40,10 @@ __global__ void sum_totals(const Total *totals, uint32_t bins, size_t series, do
   for (size_t job = grid_thread() / warp_size; job < series * pieces;
        job += grid_size() / warp_size) {
     const uint32_t first = job % pieces * piece_bins;
+    const Total *of_series = totals + job / pieces * bins;
     double sum = 0;
     for (uint32_t bin = first + lane; bin < min(first + piece_bins, bins); bin += warp_size)
-      sum += totals[job / pieces * bins + bin];
+      sum += of_series[bin];
     sum = warp_sum(sum);
     if (lane == 0) atomicAdd(&sums[job / pieces], sum);
   }

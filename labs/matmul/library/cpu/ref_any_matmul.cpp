@@ -1,5 +1,8 @@
 #include "matmul/library/cpu/cpu_matmul.h"
 
+#include <numeric>
+#include <vector>
+
 #include "common/numbers/plain_access.h"
 
 void ref_matmul_i64(const cudalabs::ProductI64 &product) {
@@ -16,14 +19,17 @@ void ref_array_matmul(const cudalabs::ArrayProduct &product) {
   using namespace cudalabs;
   const auto &[m, n, k, a, b, c_type, c, stack] = product;
   const Shape of_a = matmul::stacked(stack, m, k), of_b = matmul::stacked(stack, k, n);
-  for (size_t element = 0; element < stack.size() * m * n; ++element) {
-    const size_t matrix = element / (m * n), row = element / n % m, column = element % n;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < k; ++i) {
-      sum += number_at<uint64_t>(a, of_a, (matrix * m + row) * k + i) *
-             number_at<uint64_t>(b, of_b, (matrix * k + i) * n + column);
+  std::vector<uint64_t> rows(m * k), columns(n * k);
+  for (size_t matrix = 0; matrix < stack.size(); ++matrix) {
+    for (size_t i = 0; i < m * k; ++i) rows[i] = number_at<uint64_t>(a, of_a, matrix * m * k + i);
+    for (size_t i = 0; i < k * n; ++i)
+      columns[i % n * k + i / n] = number_at<uint64_t>(b, of_b, matrix * k * n + i);
+    for (size_t i = 0; i < m * n; ++i) {
+      const uint64_t *row = rows.data() + i / n * k, *column = columns.data() + i % n * k;
+      const uint64_t sum = std::inner_product(row, row + k, column, uint64_t{0});
+      with_bits(c_type, [&]<class Bits>(const Bits *) {
+        static_cast<Bits *>(product.c)[matrix * m * n + i] = sum;
+      });
     }
-    with_bits(c_type,
-              [&]<class Bits>(const Bits *) { static_cast<Bits *>(product.c)[element] = sum; });
   }
 }

@@ -66,7 +66,7 @@ struct Moduli {
     int32_t fractions = 1 << 23;
     // An unused modulus has no weight, so its residue may be anything.
     for (unsigned i = 0; i < most_moduli; ++i) {
-      const int32_t own = residue(i);
+      const int32_t own = residue(i);  // NOLINT(*-char-misuse)
       total += own * of[i].weight;
       fractions += own * of[i].fraction;
     }

@@ -42,7 +42,8 @@ std::vector<ValueCount> ref_unique_counts(const Numbers &values, const Shape &sh
 ValueCount ref_array_mode(const Numbers &values, const Shape &shape, size_t series, Nans nans) {
   ValueCount mode{NAN, 0};
   for (const ValueCount &next : ref_unique_counts(values, shape, series)) {
-    if (next.count > mode.count && !(nans == Nans::omit && std::isnan(next.value))) mode = next;
+    const bool is_omitted = nans == Nans::omit && std::isnan(next.value);
+    if (next.count > mode.count && !is_omitted) mode = next;
   }
   return mode;
 }

@@ -186,7 +186,7 @@ class BlockCounter {
     if (threadIdx.x == 0) spare = spare_for(size);
     __syncthreads();
     Key *to = spare;
-    one_by_one(again, [&](Key value) { __stcg(to + atomicAdd(cursor_of(value), 1), value); });
+    one_by_one(again, [&](Key value) { to[atomicAdd(cursor_of(value), 1)] = value; });
     __syncthreads();
     return to;
   }
@@ -203,7 +203,7 @@ class BlockCounter {
         Batch<Key, in_flight> batch{};
 #pragma unroll
         for (unsigned i = 0; i < in_flight; ++i)
-          batch.values[i] = __ldcg(values + min(first + i * blockDim.x, size_t{size} - 1));
+          batch.values[i] = values[min(first + i * blockDim.x, size_t{size} - 1)];
 #pragma unroll
         for (unsigned i = 0; i < in_flight; ++i)
           batch.wanted |=

@@ -30,7 +30,7 @@ __device__ void for_each_ballot(const Entries &entries, const Visit &visit) {
     bool is_listed[in_flight];
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i)
-      is_listed[i] = entries.is_listed(min(index(i), end - 1)) & (index(i) < end);
+      is_listed[i] = entries.is_listed(min(index(i), end - 1)) && index(i) < end;
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i)
       visit(index(i), is_listed[i], __ballot_sync(all_lanes, is_listed[i]));

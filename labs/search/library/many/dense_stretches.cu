@@ -34,6 +34,7 @@ class SharedAutomaton : public Automaton {
     if (threadIdx.x < 256) tables.symbols[threadIdx.x] = symbols[threadIdx.x];
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   __device__ State after(State state, uint8_t byte) const {
     const uint32_t node = state / 2, symbol = symbols_[byte];
     const State near = near_rows_[min(node, near_count_ - 1) * symbol_count + symbol];

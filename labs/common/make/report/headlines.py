@@ -23,6 +23,7 @@ COLUMNS = {
     "CUB or cuBLAS, µs": ["cub", "cublas-int8"],
     "Reading the input, µs": ["read", "move"],
 }
+SPREAD_COLUMNS = ["Times the floor, over all cases", "Best", "Median", "Worst"]
 
 
 def headline_cells(times: dict[str, float]) -> list[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chart import draw_chart, figure
-from headlines import COLUMNS, HEADLINES, headline_cells, spread_cells
+from headlines import COLUMNS, HEADLINES, SPREAD_COLUMNS, headline_cells, spread_cells
 
 LAB_PART = re.compile(r"(<!-- (\S+) (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 HEADLINE_PART = re.compile(r"(<!-- headlines -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -82,7 +82,7 @@ def headline_part(folder: Path) -> str:
     spreads = [[lab, *spread_cells(report.times)] for lab, report in reports.items()]
     return (
         f"{markdown_table(['Work', *COLUMNS], rows)}\n\n"
-        f"{markdown_table(['Times the floor, over all cases', 'Best', 'Median', 'Worst'], spreads)}\n\n"
+        f"{markdown_table(SPREAD_COLUMNS, spreads)}\n\n"
         f"Measured on {machines}.\n"
     )
 

@@ -43,16 +43,25 @@ inline uint32_t find_bins(const Scale &scale, const View &view, IndexRange range
     result = vectorized([&] {
       Key buffer[batch_size];
       const Key *keys = widened(view, range, buffer);
+      const auto own = rule;  // A copy stays in registers.
+      const size_t size = range.size();
+      const auto greatest_in = [&](size_t begin, size_t end) {
+        uint32_t most = 0;
+        for (size_t i = begin; i < end; ++i) most = std::max(most, bins[i]);
+        return most;
+      };
       uint32_t greatest = 0;
-      for (size_t i = 0; i < range.size(); ++i)
-        greatest = std::max(greatest, bins[i] = rule.guess(keys[i]));
+      for (size_t i = 0; i < size; ++i) greatest = std::max(greatest, bins[i] = own.guess(keys[i]));
       if (greatest != unsure) return greatest;
-      greatest = 0;
-      for (size_t i = 0; i < range.size(); ++i) {
-        if (bins[i] == unsure) bins[i] = rule.bin(keys[i]);
-        greatest = std::max(greatest, bins[i]);
+      // Few guesses are unsure, so they are looked for a vector at a time.
+      constexpr size_t width = 16;
+      for (size_t first = 0; first < size; first += width) {
+        if (first + width <= size && greatest_in(first, first + width) != unsure) continue;
+        for (size_t i = first; i < std::min(first + width, size); ++i) {
+          if (bins[i] == unsure) bins[i] = own.bin(keys[i]);
+        }
       }
-      return greatest;
+      return greatest_in(0, size);
     });
   });
   return result;
@@ -142,7 +151,10 @@ class SampleAdder {
         for (size_t i = 0; i < batch.size();) {
           const size_t end = std::min(batch.size(), i + left_in_series);
           left_in_series -= end - i;
-          for (; are_all_bins && i < end; ++i) sums[slots[i]] += weight_of(i);
+          if (are_all_bins) {
+#pragma GCC unroll 4
+            for (; i < end; ++i) sums[slots[i]] += weight_of(i);
+          }
           for (; i < end; ++i) *(slots[i] < bins ? sums + slots[i] : &in_no_bin) += weight_of(i);
           if (left_in_series == 0) left_in_series = length, sums += bins;
         }

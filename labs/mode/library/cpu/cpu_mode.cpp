@@ -58,8 +58,8 @@ class ShortSeries {
     Value mode = 0;
     for (const Value value : values) {
       size_t at = scrambled(static_cast<KeyOf<Value>>(value), multiplier_) >> (32 - bits_);
-      while ((entries_[at].stamp_and_count > stamp) &
-             (entries_[at].value != value))  // NOLINT(*-bitwise-*)
+      // NOLINTNEXTLINE(*-bitwise-*): two branches would be mispredicted more often than one.
+      while ((entries_[at].stamp_and_count > stamp) & (entries_[at].value != value))
         at = (at + 1) & mask;
       const uint64_t count = std::max(entries_[at].stamp_and_count, stamp) + 1;
       entries_[at] = {count, value};

@@ -34,9 +34,16 @@ def headline_cells(times: dict[str, float]) -> list[str]:
     ]
 
 
+def as_shown(time: float) -> float:
+    return float(figure(time).replace(",", ""))
+
+
 def spread_cells(cases: dict[str, dict[str, float]]) -> list[str]:
     """The best, the median and the worst ratio of `opt` to a case's floor, its last variant."""
-    ratios = {case: times["opt"] / list(times.values())[-1] for case, times in cases.items()}
+    ratios = {
+        case: as_shown(times["opt"]) / as_shown(list(times.values())[-1])
+        for case, times in cases.items()
+    }
     best, worst = (
         f"{ratios[case]:.2f} on `{case}`"
         for case in (min(ratios, key=ratios.__getitem__), max(ratios, key=ratios.__getitem__))

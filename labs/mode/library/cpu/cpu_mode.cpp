@@ -47,6 +47,11 @@ class ShortSeries {
  private:
   // An entry is free unless it has this series' stamp, so the table is never cleared.
   struct Entry {
+    // Two branches would be mispredicted more often than one.
+    bool is_of_another(uint64_t stamp, Value own) const {
+      return (stamp_and_count > stamp) & (value != own);
+    }
+
     uint64_t stamp_and_count;
     Value value;
   };
@@ -58,12 +63,11 @@ class ShortSeries {
     Value mode = 0;
     for (const Value value : values) {
       size_t at = scrambled(static_cast<KeyOf<Value>>(value), multiplier_) >> (32 - bits_);
-      // NOLINTNEXTLINE(*-bitwise-*): two branches would be mispredicted more often than one.
-      while ((entries_[at].stamp_and_count > stamp) & (entries_[at].value != value))
-        at = (at + 1) & mask;
+      while (entries_[at].is_of_another(stamp, value)) at = (at + 1) & mask;
       const uint64_t count = std::max(entries_[at].stamp_and_count, stamp) + 1;
       entries_[at] = {count, value};
-      const bool wins = (count + (value < mode) > most) & !source_.ordinals.is_omitted(value);
+      const bool is_kept = !source_.ordinals.is_omitted(value);
+      const bool wins = (count + (value < mode) > most) & is_kept;
       most = wins ? count : most;
       mode = wins ? value : mode;
     }

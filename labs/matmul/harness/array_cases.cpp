@@ -21,7 +21,7 @@ cudaError_t by_digits(const ArrayProduct &product, bool prefers_wgmma, void *wor
     const AnyProduct one = all.stack.product(all.first, i);
     status = with_word(one, [&]<class Word>(Word) {
       return prefers_wgmma && CUDA_ONLY(has_wgmma)()
-                 ? CUDA_ONLY(multiply_with_wgmma<Word>)(one, workspace, stream)
+                 ? CUDA_ONLY(multiply_with_wgmma<Word>)(one, workspace, stream, nullptr)
                  : CUDA_ONLY(multiply_with_mma<Word>)(one, workspace, stream);
     });
   }

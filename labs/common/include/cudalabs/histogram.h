@@ -1,5 +1,5 @@
 // All the histograms. This header declares the lab's own, which has 1024 bins that stop at 255. It
-// includes the general histogram and the array histogram.
+// includes the histogram of any arrays, and its short form.
 #ifndef CUDALABS_HISTOGRAM_H
 #define CUDALABS_HISTOGRAM_H
 

@@ -9,8 +9,7 @@ using Node = Graph::Node;
 // An instantiated graph. It runs on streams of its own, one for each chain of nodes, so the race
 // check sees which nodes nothing orders.
 struct Executable {
-  std::vector<Node> nodes;
-  std::vector<size_t> order;  // Each node comes after those that it depends on.
+  Graph graph;
   std::vector<cudaStream_t> streams;
   Mark latest_launch;
 };
@@ -30,6 +29,7 @@ size_t index_in(const Graph &graph, cudaGraphNode_t node) {
   return node_of(node).index;
 }
 
+// Each node comes after those that it depends on.
 std::vector<size_t> order_of(const Graph &graph) {
   std::vector<size_t> order, waits(graph.nodes.size());
   std::vector<std::vector<size_t>> followers(graph.nodes.size());
@@ -47,14 +47,44 @@ std::vector<size_t> order_of(const Graph &graph) {
   return order;
 }
 
-// The work of all of a graph's nodes, as that of one.
+// What an instance or a parent keeps, since the program may go on to change the graph.
+Graph snapshot_of(cudaGraph_t handle) {
+  const Graph &graph = *graphs.at(handle);
+  order_of(graph);  // Refuses a cycle.
+  return graph;
+}
+
+// Appends a graph's nodes to `flat` in order, with the nodes of each child graph in its place.
+// They come after the nodes `start` of `flat`. Returns those that nothing comes after yet.
+std::set<size_t> flatten(const Graph &graph, Graph &flat, const std::set<size_t> &start = {}) {
+  std::set<size_t> ends = start;
+  std::vector<size_t> flat_index(graph.nodes.size());
+  for (const size_t index : order_of(graph)) {
+    const Node &node = graph.nodes[index];
+    std::set<size_t> after = node.after.empty() ? start : std::set<size_t>();
+    for (const size_t earlier : node.after) after.insert(flat_index[earlier]);
+    for (const size_t earlier : after) ends.erase(earlier);
+    if (node.child) after = flatten(*node.child, flat, after);
+    flat_index[index] = flat.add(node.type, node.work, after).index;
+    ends.insert(flat_index[index]);
+  }
+  return ends;
+}
+
+bool have_same_shape(const Graph &one, const Graph &other) {
+  return std::ranges::equal(one.nodes, other.nodes, [](const Node &a, const Node &b) {
+    return a.type == b.type && a.after == b.after &&
+           (!a.child || have_same_shape(*a.child, *b.child));
+  });
+}
+
+// The nodes that one call has queued, as the work of one. A copy in three dimensions has several.
 Work work_of(const Graph &graph) {
   if (graph.nodes.empty()) return {};
   Work whole = graph.nodes.front().work;
   std::vector<std::function<void()>> parts;
-  for (const size_t index : order_of(graph)) {
-    const Work &part = graph.nodes[index].work;
-    if (whole.name.empty()) whole.name = part.name, whole.call = part.call;
+  for (const Node &node : graph.nodes) {
+    const Work &part = node.work;
     parts.push_back(part.run);
     whole.addresses.insert(whole.addresses.end(), part.addresses.begin(), part.addresses.end());
   }
@@ -99,16 +129,18 @@ Work work_of(const cudaMemsetParams *fill) {
 }
 
 cudaError_t add_node(cudaGraphNode_t *added, cudaGraph_t handle, const cudaGraphNode_t *after,
-                     size_t count, cudaGraphNodeType type, Work work) {
+                     size_t count, cudaGraphNodeType type, Work work,
+                     std::shared_ptr<const Graph> child = nullptr) {
   Graph &graph = *graphs.at(handle);
   std::set<size_t> earlier;
   for (const cudaGraphNode_t node : std::span(after, count)) earlier.insert(index_in(graph, node));
-  *added = reinterpret_cast<cudaGraphNode_t>(&graph.add(type, std::move(work), earlier));
+  *added = reinterpret_cast<cudaGraphNode_t>(
+      &graph.add(type, std::move(work), earlier, std::move(child)));
   return cudaSuccess;
 }
 
 cudaError_t set_work(cudaGraphExec_t executable, cudaGraphNode_t node, Work work) {
-  std::vector<Node> &nodes = executables.at(executable).nodes;
+  std::deque<Node> &nodes = executables.at(executable).graph.nodes;
   const size_t index = node_of(node).index;
   if (index >= nodes.size()) throw Refusal(cudaErrorInvalidValue, "the graph has no such node");
   return nodes[index].work = std::move(work), cudaSuccess;
@@ -170,7 +202,8 @@ cudaError_t api::cudaGraphDestroy(cudaGraph_t graph) { return graphs.remove(grap
 
 cudaError_t api::cudaGraphClone(cudaGraph_t *clone, cudaGraph_t original) {
   auto copy = std::make_unique<Graph>();
-  for (const Node &node : graphs.at(original)->nodes) copy->add(node.type, node.work, node.after);
+  for (const Node &node : graphs.at(original)->nodes)
+    copy->add(node.type, node.work, node.after, node.child);
   return *clone = graphs.add(std::move(copy)), cudaSuccess;
 }
 
@@ -204,7 +237,8 @@ cudaError_t api::cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t graph,
 cudaError_t api::cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                             const cudaGraphNode_t *after, size_t count,
                                             cudaGraph_t child) {
-  return add_node(node, graph, after, count, cudaGraphNodeTypeGraph, work_of(*graphs.at(child)));
+  return add_node(node, graph, after, count, cudaGraphNodeTypeGraph, {},
+                  std::make_shared<Graph>(snapshot_of(child)));
 }
 cudaError_t api::cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                        const cudaGraphNode_t *after, size_t count) {
@@ -240,11 +274,9 @@ cudaError_t api::cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
 
 // Instantiated graphs.
 
-cudaError_t api::cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t handle,
+cudaError_t api::cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
                                       unsigned long long /*flags*/) {
-  const Graph &graph = *graphs.at(handle);
-  *executable = executables.add({{graph.nodes.begin(), graph.nodes.end()}, order_of(graph)});
-  return cudaSuccess;
+  return *executable = executables.add({snapshot_of(graph)}), cudaSuccess;
 }
 cudaError_t api::cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph_t graph,
                                                unsigned long long flags) {
@@ -274,28 +306,27 @@ cudaError_t api::cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cu
 
 cudaError_t api::cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                      cudaGraphExecUpdateResultInfo *outcome) {
-  std::vector<Node> &nodes = executables.at(executable).nodes;
-  const std::deque<Node> &newer = graphs.at(graph)->nodes;
-  const bool has_same_shape = std::ranges::equal(nodes, newer, [](const Node &a, const Node &b) {
-    return a.type == b.type && a.after == b.after;
-  });
+  Graph &older = executables.at(executable).graph;
+  const Graph &newer = *graphs.at(graph);
+  const bool has_same_shape = have_same_shape(older, newer);
   *outcome = {has_same_shape ? cudaGraphExecUpdateSuccess
                              : cudaGraphExecUpdateErrorTopologyChanged};
   if (!has_same_shape) return cudaErrorGraphExecUpdateFailure;
-  return nodes.assign(newer.begin(), newer.end()), cudaSuccess;
+  return older = newer, cudaSuccess;
 }
 
 cudaError_t api::cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream) {
   Streams &streams = runtime().streams;
-  auto &[nodes, order, chains, latest_launch] = executables.at(handle);
+  auto &[graph, chains, latest_launch] = executables.at(handle);
   if (streams.queue_of(stream)->end.capture) throw Unsupported("a graph inside another");
   streams.wait(stream, latest_launch);
   const Mark start = streams.end_of(stream);
-  std::vector<Mark> ends(nodes.size());
+  Graph flat;
+  flatten(graph, flat);
+  std::vector<Mark> ends(flat.nodes.size());
   std::map<size_t, cudaStream_t> chain_ending_in;
   size_t chains_used = 0;
-  for (const size_t index : order) {
-    const Node &node = nodes[index];
+  for (Node &node : flat.nodes) {
     const auto before =
         std::ranges::find_if(node.after, [&](size_t it) { return chain_ending_in.contains(it); });
     cudaStream_t chain = nullptr;
@@ -306,8 +337,8 @@ cudaError_t api::cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream) {
       streams.wait(chain = chains[chains_used++], start);
     }
     for (const size_t earlier : node.after) streams.wait(chain, ends[earlier]);
-    streams.queue(chain, node.work);
-    ends[index] = streams.end_of(chain_ending_in[index] = chain);
+    streams.queue(chain, std::move(node.work));
+    ends[node.index] = streams.end_of(chain_ending_in[node.index] = chain);
   }
   for (const auto &[index, chain] : chain_ending_in) streams.wait(stream, ends[index]);
   latest_launch = streams.end_of(stream);

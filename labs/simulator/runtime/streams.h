@@ -75,11 +75,14 @@ struct Graph {
     cudaGraphNodeType type;
     Work work;
     std::set<size_t> after;
+    std::shared_ptr<const Graph> child;  // Of a child graph's node, which has no work of its own.
   };
   std::deque<Node> nodes;
 
-  Node &add(cudaGraphNodeType type, Work work, std::set<size_t> after) {
-    return nodes.emplace_back(this, nodes.size(), type, std::move(work), std::move(after));
+  Node &add(cudaGraphNodeType type, Work work, std::set<size_t> after,
+            std::shared_ptr<const Graph> child = nullptr) {
+    return nodes.emplace_back(this, nodes.size(), type, std::move(work), std::move(after),
+                              std::move(child));
   }
 };
 

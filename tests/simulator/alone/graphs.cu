@@ -45,15 +45,63 @@ PROGRAM(wrong_graph) {  // a race with work on another stream
   cudaGraphLaunch(instance_of(forked(number, number, 0)), nullptr);
 }
 
-PROGRAM(right_child_graph) {
-  int *numbers = on_device(2);
+// A parent has its own copies of its children, so these are destroyed.
+cudaGraph_t parent_of(std::initializer_list<cudaGraph_t> children, bool are_in_order = true) {
   cudaGraph_t graph = nullptr;
-  cudaGraphNode_t first = nullptr, second = nullptr;
   cudaGraphCreate(&graph, 0);
-  cudaGraphAddChildGraphNode(&first, graph, nullptr, 0, forked(numbers, numbers + 1, 0));
-  cudaGraphAddChildGraphNode(&second, graph, &first, 1, forked(numbers, numbers + 1, 5));
-  cudaGraphLaunch(instance_of(graph), nullptr);
+  cudaGraphNode_t last = nullptr;
+  for (const cudaGraph_t child : children) {
+    const cudaGraphNode_t before = last;
+    const size_t waits = are_in_order && before != nullptr ? 1 : 0;
+    EXPECT(cudaGraphAddChildGraphNode(&last, graph, &before, waits, child) == cudaSuccess);
+    cudaGraphDestroy(child);
+  }
+  return graph;
+}
+
+PROGRAM(right_child_graphs) {
+  int *numbers = on_device(2);
+  const auto family = [=](int amount) {
+    const cudaGraph_t nested = parent_of({forked(numbers, numbers + 1, amount)});
+    return parent_of({forked(numbers, numbers + 1, 0), parent_of({}), nested});
+  };
+  cudaGraph_t clone = nullptr;
+  cudaGraphClone(&clone, family(5));
+  size_t nodes = 0;
+  EXPECT(cudaGraphGetNodes(clone, nullptr, &nodes) == cudaSuccess && nodes == 3);
+  const cudaGraphExec_t instance = instance_of(clone);
+  cudaGraphLaunch(instance, nullptr);
   EXPECT(fetched(numbers) == 2 && fetched(numbers + 1) == 225);
+  cudaGraphExecUpdateResultInfo outcome;
+  EXPECT(cudaGraphExecUpdate(instance, family(7), &outcome) == cudaSuccess);
+  cudaGraphLaunch(instance, nullptr);
+  EXPECT(fetched(numbers) == 4 && fetched(numbers + 1) == 225 + 227);
+}
+
+PROGRAM(right_update_of_another_shape) {
+  int *numbers = on_device(2);
+  const cudaGraphExec_t instance = instance_of(parent_of({forked(numbers, numbers + 1, 0)}));
+  const cudaGraph_t deeper = parent_of({parent_of({forked(numbers, numbers + 1, 0)})});
+  cudaGraphExecUpdateResultInfo outcome;
+  EXPECT(cudaGraphExecUpdate(instance, deeper, &outcome) == cudaErrorGraphExecUpdateFailure);
+}
+
+PROGRAM(wrong_child_graph) {  // a race with work on another stream
+  int *number = on_device(1);
+  cudaGraphLaunch(instance_of(parent_of({forked(number, number, 0)})), nullptr);
+}
+
+PROGRAM(wrong_nested_graph) {  // a race with work on another stream
+  int *number = on_device(1);
+  cudaGraphLaunch(instance_of(parent_of({parent_of({forked(number, number, 0)})})), nullptr);
+}
+
+PROGRAM(wrong_sibling_graphs) {  // a race with work on another stream
+  int *numbers = on_device(3);
+  const cudaGraph_t graph =
+      parent_of({forked(numbers, numbers + 2, 0), forked(numbers + 1, numbers + 2, 0)},
+                /*are_in_order=*/false);
+  cudaGraphLaunch(instance_of(graph), nullptr);
 }
 
 PROGRAM(right_graph_of_nodes) {

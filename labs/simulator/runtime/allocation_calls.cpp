@@ -23,6 +23,8 @@ Region &allocation_at(const void *pointer, bool is_for_host) {
   Region *region = runtime().region_of(pointer, 0);
   if (region == nullptr || region->address != reinterpret_cast<uintptr_t>(pointer))
     throw Refusal(cudaErrorInvalidValue, "the pointer is not the start of an allocation");
+  if (region->has_queued_free)
+    throw Refusal(cudaErrorInvalidValue, region->title() + " was already given to cudaFreeAsync");
   using enum Region::Kind;
   if (is_for_host ? region->kind == pinned : region->kind == device || region->kind == managed)
     return *region;
@@ -118,12 +120,14 @@ cudaError_t api::cudaFreeHost(void *pointer) { return take_back(pointer, true); 
 cudaError_t api::cudaFreeAsync(void *pointer, cudaStream_t stream) {
   if (pointer == nullptr) return cudaSuccess;
   refuse_in_graph(stream);
-  const auto free = [address = allocation_at(pointer, false).address] {
+  Region &allocation = allocation_at(pointer, false);
+  const auto free = [address = allocation.address] {
     Region *region = runtime().gpu.memory.find(address);
     if (region == nullptr || region->is_freed) return;
     runtime().gpu.memory.free(*region);
   };
   runtime().streams.queue(stream, {"", free});
+  allocation.has_queued_free = true;
   return cudaSuccess;
 }
 

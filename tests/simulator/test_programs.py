@@ -97,6 +97,11 @@ class Programs(unittest.TestCase):
         self.assertEqual((done.returncode, done.out), (0, ""))
         self.assertIn("linear filtering of integers needs", done.err)
 
+    def test_a_null_pointer_for_a_result_gets_cudas_error(self):
+        done = simulate("refused_null_pointers")
+        self.assertEqual((done.returncode, done.out), (0, ""))
+        self.assertIn("cudaMallocPitch: argument 2 is a null pointer", done.err)
+
     def test_it_refuses_what_a_gpu_refuses(self):
         done = simulate("refusals")
         self.assertIn("has gridDim.x = 0", done.err)

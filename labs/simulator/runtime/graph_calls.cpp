@@ -23,10 +23,12 @@ Node &node_of(cudaGraphNode_t handle) {
   return *reinterpret_cast<Node *>(handle);
 }
 
-size_t index_in(const Graph &graph, cudaGraphNode_t node) {
-  if (node_of(node).graph != &graph)
-    throw Refusal(cudaErrorInvalidValue, "a node belongs to another graph");
-  return node_of(node).index;
+// Where `nodes[i]` is in the graph.
+size_t index_in(const Graph &graph, const cudaGraphNode_t *nodes, size_t i) {
+  if (nodes == nullptr) throw Refusal(cudaErrorInvalidValue, "an array of nodes is null");
+  const Node &node = node_of(nodes[i]);
+  if (node.graph != &graph) throw Refusal(cudaErrorInvalidValue, "a node belongs to another graph");
+  return node.index;
 }
 
 // Each node comes after those that it depends on.
@@ -133,7 +135,7 @@ cudaError_t add_node(cudaGraphNode_t *added, cudaGraph_t handle, const cudaGraph
                      std::shared_ptr<const Graph> child = nullptr) {
   Graph &graph = *graphs.at(handle);
   std::set<size_t> earlier;
-  for (const cudaGraphNode_t node : std::span(after, count)) earlier.insert(index_in(graph, node));
+  for (size_t i = 0; i < count; ++i) earlier.insert(index_in(graph, after, i));
   *added = reinterpret_cast<cudaGraphNode_t>(
       &graph.add(type, std::move(work), earlier, std::move(child)));
   return cudaSuccess;
@@ -161,7 +163,7 @@ cudaError_t api::cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMo
 }
 
 cudaError_t api::cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *made) {
-  *made = nullptr;
+  if (made != nullptr) *made = nullptr;
   const Mark end = runtime().streams.end_of(stream);
   if (!end.capture) throw Refusal(cudaErrorIllegalState, "the stream is not being captured");
   if (end.capture->origin != end.queue.get())
@@ -178,7 +180,8 @@ cudaError_t api::cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *made) {
   for (const Node &node : graph->nodes) joined.insert(node.after.begin(), node.after.end());
   if (joined.size() < graph->nodes.size())
     throw Refusal(cudaErrorStreamCaptureUnjoined, "the stream does not wait for all captured work");
-  return *made = graphs.add(std::move(graph)), cudaSuccess;
+  if (made != nullptr) *made = graphs.add(std::move(graph));
+  return cudaSuccess;
 }
 
 cudaError_t api::cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status) {
@@ -253,7 +256,7 @@ cudaError_t api::cudaGraphAddDependencies(cudaGraph_t handle, const cudaGraphNod
                                           size_t count) {
   Graph &graph = *graphs.at(handle);
   for (size_t i = 0; i < count; ++i)
-    graph.nodes[index_in(graph, to[i])].after.insert(index_in(graph, from[i]));
+    graph.nodes[index_in(graph, to, i)].after.insert(index_in(graph, from, i));
   return cudaSuccess;
 }
 

@@ -38,6 +38,7 @@ void check_limits(const Kernel &kernel, const Dimensions &grid, const Dimensions
 std::vector<std::byte> packed_arguments(const Program &program, void **arguments) {
   std::vector<std::byte> packed;
   for (const FrameVariable &parameter : program.kernel().parameters) {
+    if (arguments == nullptr) throw Refusal(cudaErrorInvalidValue, "the kernel needs arguments");
     packed.resize(parameter.offset + parameter.bytes);
     std::memcpy(&packed[parameter.offset], *arguments++, parameter.bytes);
   }

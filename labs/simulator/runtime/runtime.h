@@ -145,7 +145,8 @@ void explain_host_crashes();
 bool handles_host_crashes();  // Unless the program has since set a handler of its own.
 
 // The simulator's version of each CUDA call. They are weak, and one that is not defined is reported
-// as unsupported. simulator.mk lists them from the toolkit's own header.
+// as unsupported. simulator.mk lists them from the toolkit's own header. switch.cpp has refused a
+// null pointer for a result or a description, unless it lists that argument as optional.
 namespace api {
 #define RUNTIME_CALL(name) [[gnu::weak]] decltype(::name) name;
 #pragma GCC diagnostic push

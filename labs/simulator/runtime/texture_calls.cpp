@@ -79,8 +79,6 @@ cudaError_t api::cudaCreateTextureObject(cudaTextureObject_t *handle,
                                          const cudaResourceDesc *resource,
                                          const cudaTextureDesc *sampling,
                                          const cudaResourceViewDesc *view) {
-  if (resource == nullptr || sampling == nullptr)
-    throw Refusal(cudaErrorInvalidValue, "a description is null");
   if (view != nullptr || sampling->sRGB != 0 || sampling->seamlessCubemap != 0)
     throw Unsupported("textures with a resource view, sRGB or a seamless cubemap");
   const bool is_buffer = resource->resType == cudaResourceTypeLinear;
@@ -98,7 +96,7 @@ cudaError_t api::cudaCreateTextureObject(cudaTextureObject_t *handle,
 
 cudaError_t api::cudaCreateSurfaceObject(cudaSurfaceObject_t *handle,
                                          const cudaResourceDesc *resource) {
-  if (resource == nullptr || resource->resType != cudaResourceTypeArray)
+  if (resource->resType != cudaResourceTypeArray)
     throw Refusal(cudaErrorInvalidValue, "a surface needs an array");
   return add_object(handle, {image_of(*resource), Texture::surface});
 }

@@ -155,3 +155,58 @@ PROGRAM(refusals) {
   cudaFree(out + 1), show();
   cudaSetDevice(99), show();
 }
+
+PROGRAM(refused_null_pointers) {
+  constexpr cudaError_t refused = cudaErrorInvalidValue;
+  void *memory = nullptr;
+  cudaGraph_t graph = nullptr;
+  CHECK_CUDA(cudaGraphCreate(&graph, 0));
+  EXPECT(cudaGetDevice(nullptr) == refused);
+  EXPECT(cudaGetLastError() == refused);
+  EXPECT(cudaGetDeviceProperties(nullptr, 0) == refused);
+  EXPECT(cudaDeviceGetAttribute(nullptr, cudaDevAttrWarpSize, 0) == refused);
+  EXPECT(cudaRuntimeGetVersion(nullptr) == refused);
+  EXPECT(cudaMalloc(nullptr, 4) == refused);
+  EXPECT(cudaMallocPitch(&memory, nullptr, 4, 4) == refused);
+  EXPECT(cudaEventCreate(nullptr) == refused);
+  EXPECT(cudaStreamCreate(nullptr) == refused);
+  EXPECT(cudaStreamGetFlags(nullptr, nullptr) == refused);
+  EXPECT(cudaFuncGetAttributes(nullptr, bounded) == refused);
+  EXPECT(cudaMemcpy3D(nullptr) == refused);
+  EXPECT(cudaGraphAddEmptyNode(nullptr, graph, nullptr, 0) == refused);
+  EXPECT(cudaGraphGetNodes(graph, nullptr, nullptr) == refused);
+  cudaGraphNode_t node = nullptr;
+  EXPECT(cudaGraphAddEmptyNode(&node, graph, nullptr, 1) == refused);
+  EXPECT(cudaLaunchHostFunc(nullptr, nullptr, nullptr) == refused);
+  EXPECT(cudaLaunchKernel(add, 1, 1, nullptr) == refused);
+}
+
+PROGRAM(right_null_pointers) {
+  size_t count = 0;
+  CHECK_CUDA(cudaMemGetInfo(nullptr, &count));
+  EXPECT(count > 0);
+  CHECK_CUDA(cudaMemGetInfo(&count, nullptr));
+  CHECK_CUDA(cudaDeviceGetStreamPriorityRange(nullptr, nullptr));
+  CHECK_CUDA(cudaLaunchKernel(bounded, 1, 1, nullptr));
+  CHECK_CUDA(cudaLaunchCooperativeKernel(bounded, 1, 1, nullptr));
+  const cudaLaunchConfig_t config{1, 1, 0, nullptr, nullptr, 0};
+  CHECK_CUDA(cudaLaunchKernelExC(&config, reinterpret_cast<void *>(bounded), nullptr));
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+  cudaArray_t array = nullptr;
+  CHECK_CUDA(cudaMallocArray(&array, &format, 4));
+  CHECK_CUDA(cudaArrayGetInfo(nullptr, nullptr, nullptr, array));
+  CHECK_CUDA(cudaFreeArray(nullptr));
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t nodes[2];
+  CHECK_CUDA(cudaGraphCreate(&graph, 0));
+  for (cudaGraphNode_t &node : nodes) CHECK_CUDA(cudaGraphAddEmptyNode(&node, graph, nullptr, 0));
+#if CUDART_VERSION >= 13000
+  CHECK_CUDA(cudaGraphAddDependencies(graph, nodes, nodes + 1, nullptr, 1));
+#endif
+  CHECK_CUDA(cudaGraphGetNodes(graph, nullptr, &count));
+  EXPECT(count == 2);
+  cudaStream_t stream = nullptr;
+  CHECK_CUDA(cudaStreamCreate(&stream));
+  CHECK_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  CHECK_CUDA(cudaStreamEndCapture(stream, nullptr));
+}

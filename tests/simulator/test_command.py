@@ -116,7 +116,7 @@ class Programs(unittest.TestCase):
                 self.assertEqual(done.stderr.count("warning: "), 1)
 
     def test_refused_calls_get_errors_and_warnings(self):
-        for name in ("refusals", "refused_captures", "refused_frees"):
+        for name in ("refusals", "refused_captures"):
             self.assert_shows(simulate(name), 0, "warning: CUDA refuses", *lines_marked(name))
 
     def test_each_error_has_cudas_description(self):

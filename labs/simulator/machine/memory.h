@@ -45,7 +45,6 @@ class Region {
   Space space;
   uint64_t address;
   bool is_read_only = false, is_freed = false;
-  bool has_queued_free = false;     // Work that comes before that free may still use it.
   std::vector<bool> touched_words;  // By the running launch, which counts each as progress.
   Notes notes;
   // For each Access::Kind, a bit for each observer that need not hear of it in this region.

@@ -5,6 +5,7 @@ namespace cudalabs::sim {
 namespace {
 
 cudaError_t hand_out(void **pointer, size_t bytes, Region::Kind kind) try {
+  if (pointer == nullptr) throw Refusal(cudaErrorInvalidValue, "it needs the address of a pointer");
   *pointer = nullptr;
   runtime().streams.forbid_while_capturing(/*even_if_relaxed=*/false);
   if (bytes == 0) return cudaSuccess;
@@ -22,8 +23,6 @@ Region &allocation_at(const void *pointer, bool is_for_host) {
   Region *region = runtime().region_of(pointer, 0);
   if (region == nullptr || region->address != reinterpret_cast<uintptr_t>(pointer))
     throw Refusal(cudaErrorInvalidValue, "the pointer is not the start of an allocation");
-  if (region->has_queued_free)
-    throw Refusal(cudaErrorInvalidValue, region->title() + " was already given to cudaFreeAsync");
   using enum Region::Kind;
   if (is_for_host ? region->kind == pinned : region->kind == device || region->kind == managed)
     return *region;
@@ -119,14 +118,15 @@ cudaError_t api::cudaFreeHost(void *pointer) { return take_back(pointer, true); 
 cudaError_t api::cudaFreeAsync(void *pointer, cudaStream_t stream) {
   if (pointer == nullptr) return cudaSuccess;
   refuse_in_graph(stream);
-  Region &allocation = allocation_at(pointer, false);
-  const auto free = [address = allocation.address] {
+  const auto free = [address = allocation_at(pointer, false).address] {
     Region *region = runtime().gpu.memory.find(address);
-    if (region == nullptr || region->is_freed) return;
+    if (region == nullptr || region->is_freed) {
+      throw ProgramFault("a second free of one allocation" +
+                         runtime().current_call().described("the host queued it"));
+    }
     runtime().gpu.memory.free(*region);
   };
   runtime().streams.queue(stream, {"", free});
-  allocation.has_queued_free = true;
   return cudaSuccess;
 }
 
@@ -140,8 +140,8 @@ cudaError_t api::cudaDeviceReset() {
 }
 
 cudaError_t api::cudaMemGetInfo(size_t *free, size_t *total) {
-  if (free != nullptr) *free = runtime().gpu.memory.free_bytes();
-  if (total != nullptr) *total = runtime().gpu.memory.total_bytes;
+  *free = runtime().gpu.memory.free_bytes();
+  *total = runtime().gpu.memory.total_bytes;
   return cudaSuccess;
 }
 

@@ -72,17 +72,12 @@ PROGRAM(refusals) {
   EXPECT(cudaMemcpyFromSymbol(&value, seven, 4) == cudaSuccess && value == 7);
 }
 
-PROGRAM(refused_frees) {
-  int *pooled = nullptr;
-  cudaMallocAsync(&pooled, 4, nullptr);
-  for (int *number : {pooled, on_device(1)}) {
-    fill<<<1, 1>>>(number);
-    EXPECT(cudaFreeAsync(number, nullptr) == cudaSuccess);
-    EXPECT(cudaFreeAsync(number, nullptr) == cudaErrorInvalidValue);  // refused_frees
-    EXPECT(cudaFreeAsync(number, new_stream()) == cudaErrorInvalidValue);
-    EXPECT(cudaFree(number) == cudaErrorInvalidValue);
-    EXPECT(cudaFreeAsync(number, nullptr) == cudaErrorInvalidValue);
-  }
+PROGRAM(wrong_second_free) {  // a second free of
+  int *number = nullptr;
+  cudaMallocAsync(&number, 4, nullptr);
+  fill<<<1, 1>>>(number);
+  cudaFreeAsync(number, nullptr);
+  cudaFreeAsync(number, nullptr);  // wrong_second_free
 }
 
 PROGRAM(wrong_bounds) {  // byte 64 of the allocation from calls.cu:

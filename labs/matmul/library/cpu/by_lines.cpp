@@ -10,6 +10,7 @@ namespace cudalabs::matmul {
 namespace {
 
 constexpr size_t share_depth = 4096, dots_at_once = 64, longest_line = 1024;
+constexpr size_t lines_at_once = share_depth / longest_line;
 
 template <class Word>
 class ThinProduct {
@@ -44,6 +45,20 @@ class ThinProduct {
   }
 
  private:
+  template <size_t Count>
+  void add_lines(IndexRange rows, size_t first_term, const Word *factors, Word *__restrict sums,
+                 Word *buffer) const {
+    const Word *lines[Count];
+    for (size_t j = 0; j < Count; ++j)
+      lines[j] =
+          line_of(large_, rows, {first_term + j, first_term + j + 1}, buffer + j * longest_line);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      Word sum = sums[i];
+      for (size_t j = 0; j < Count; ++j) sum += factors[j] * lines[j][i];
+      sums[i] = sum;
+    }
+  }
+
   void add_piece(IndexRange rows, IndexRange depth, bool is_share) const {
     Word sums[longest_line], small_buffer[share_depth], large_buffer[share_depth];
     for (size_t own = 0; own < std::min(product_.m, product_.n); ++own) {
@@ -55,11 +70,12 @@ class ThinProduct {
         for (size_t i = 0; i < depth.size(); ++i) sum += line[i] * of_small[i];
         sums[row - rows.begin] = sum;
       }
-      for (size_t term = depth.begin; !uses_dots_ && term < depth.end; ++term) {
-        const Word *line = line_of(large_, rows, {term, term + 1}, large_buffer);
-        const Word factor = of_small[term - depth.begin];
-        for (size_t i = 0; i < rows.size(); ++i) sums[i] += factor * line[i];
-      }
+      size_t term = uses_dots_ ? depth.end : depth.begin;
+      // Several lines at once keep enough loads in flight, though each is short.
+      for (; term + lines_at_once <= depth.end; term += lines_at_once)
+        add_lines<lines_at_once>(rows, term, of_small + (term - depth.begin), sums, large_buffer);
+      for (; term < depth.end; ++term)
+        add_lines<1>(rows, term, of_small + (term - depth.begin), sums, large_buffer);
       std::byte *first =
           a_is_large_ ? product_.c_at(rows.begin, own) : product_.c_at(own, rows.begin);
       const size_t step = a_is_large_ ? product_.ldc : 1;

@@ -23,18 +23,24 @@ __device__ inline void wait_for_last_kernel() {
 #endif
 }
 
+inline cudaLaunchAttribute early_start() {
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  return early;
+}
+
 // In code that was compiled for an older GPU, wait_for_last_kernel does nothing. Such a kernel
 // therefore gets an ordinary launch.
 template <class... Parameters>
-cudaError_t launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+cudaError_t launch_early(void (*kernel)(Parameters...), dim3 blocks, unsigned threads,
                          size_t shared_bytes, cudaStream_t stream,
                          std::type_identity_t<Parameters>... arguments) {
   cudaFuncAttributes compiled{};
   RETURN_IF_FAILED(cudaFuncGetAttributes(&compiled, kernel));
-  cudaLaunchAttribute early{};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = compiled.ptxVersion >= 90 ? 1 : 0;
-  const cudaLaunchConfig_t launch{dim3(blocks), dim3(threads), shared_bytes, stream, &early, 1};
+  cudaLaunchAttribute early = early_start();
+  const cudaLaunchConfig_t launch{blocks, dim3(threads), shared_bytes,
+                                  stream, &early,        compiled.ptxVersion >= 90 ? 1U : 0U};
   return cudaLaunchKernelEx(&launch, kernel, arguments...);
 }
 

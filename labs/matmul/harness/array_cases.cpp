@@ -153,6 +153,7 @@ std::vector<Case> array_cases() {
        {"transposed-vector", {70, 1, 40, {i32, Strides{1, 70}}, {i32}, i32}},
        {"gram", gram(19, 130, i32, 12, i64)},
        {"broadcast-stack", {9, 10, 33, {i32, Strides{297, 0, 33, 1}}, {u32}, u32, {2, {2, 3}}}},
+       {"outer-products", {19, 7, 1, {i8}, {u16}, i16, {1, {9}}}},
        {"tiny-stack", {3, 3, 3, {i64}, {i16}, i64, {1, {50}}}}});
   add(Size::full, nullptr,
       {{"points-by-transpose", {200'000, 3, 3, {i32}, {i16, Strides{1, 3}}, i32}},

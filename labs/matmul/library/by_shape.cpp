@@ -40,12 +40,19 @@ unsigned choose_tile(const AnyProduct &p) {
   return digits_fit(p, mma_tile) ? mma_tile : 0;
 }
 
-// Whether dot products take fewer instructions than tiles of 32 by 32, which may be nearly empty.
-bool wastes_tiles(const AnyProduct &p) {
-  if (std::min(p.m, p.n) <= 2 || p.m * p.n <= 64 || p.multiplications() <= 1024) return true;
-  const double of_dots = p.m * p.n * (2.5 + 2.0 * ceil_div(p.k, 8));
-  return of_dots < ceil_div(p.m, 32) * ceil_div(p.n, 32) *
-                       (400 + (p.c_bytes == 8 ? 1200.0 : 500.0) * ceil_div(p.k, 32));
+enum class InPlace { dots, columns, tiles };
+
+// Which of the methods that take any layout needs the fewest instructions. Tiles of 32 by 32 may be
+// nearly empty.
+InPlace choose_in_place(const AnyProduct &p) {
+  const bool is_wide = p.c_bytes == 8, is_narrow = std::min(p.m, p.n) <= 2 || p.m * p.n <= 64;
+  const double of_dots = p.m * p.n * (4 + 3.0 * ceil_div(p.k, 8));
+  const double of_columns = ceil_div(p.m, thread_rows) * p.n * (4 + 1.5 * p.k);
+  const double of_tiles = ceil_div(p.m, 32) * ceil_div(p.n, 32) *
+                          (400 + (is_wide ? 1200.0 : 500.0) * ceil_div(p.k, 32));
+  if (p.k <= 8 && of_columns < of_dots && (is_narrow || of_columns < of_tiles))
+    return InPlace::columns;
+  return is_narrow || of_dots < of_tiles ? InPlace::dots : InPlace::tiles;
 }
 
 // Whether it is row-major, with words as wide as C's. `columns` is the length of its rows in
@@ -139,8 +146,10 @@ class Planner {
   template <class Word>
   cudaError_t multiply_where_they_lie(const StackedProduct &product) const {
     return run([&] {
-      return wastes_tiles(product.first) ? multiply_any_by_dots<Word>(product, stream_)
-                                         : multiply_in_registers<Word>(product, stream_);
+      const InPlace method = choose_in_place(product.first);
+      return method == InPlace::dots      ? multiply_any_by_dots<Word>(product, stream_)
+             : method == InPlace::columns ? multiply_any_by_columns<Word>(product, stream_)
+                                          : multiply_in_registers<Word>(product, stream_);
     });
   }
 

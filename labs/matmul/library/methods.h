@@ -43,6 +43,11 @@ cudaError_t multiply_in_registers(const StackedProduct &product, cudaStream_t st
 template <class Word>
 cudaError_t multiply_any_by_dots(const StackedProduct &product, cudaStream_t stream);
 
+// For a very short K. A thread computes `thread_rows` elements of C, which must not be empty.
+constexpr unsigned thread_rows = 8;
+template <class Word>
+cudaError_t multiply_any_by_columns(const StackedProduct &product, cudaStream_t stream);
+
 // Writes the factor's rows one after another, as integers of `bytes` bytes.
 cudaError_t copy_factor(const Factor &from, size_t rows, size_t terms, void *to, unsigned bytes,
                         cudaStream_t stream);

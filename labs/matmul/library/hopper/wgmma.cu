@@ -10,6 +10,7 @@ namespace {
 template <class Word>
 __global__ void __launch_bounds__(plane_threads, 1)
     multiply_digits(AnyProduct product, Digits digits, Schedule schedule) {
+  wait_for_last_kernel();
   if (is_set(digits.is_done)) return;
   const DigitCounts needed = digits.needed();
   multiply_planes(

@@ -179,6 +179,7 @@ __device__ void multiply_share(const Product &product, const WorkTile &work,
 
 __global__ void __launch_bounds__(threads, 1)
     multiply_bytes(Product product, ClusterLayout layout, Speculation *speculation) {
+  wait_for_last_kernel();
   if (!speculation->sample_fits) return;
   const SharedStrips<false> a(product, layout);
   const SharedStrips<true> b(product, layout);

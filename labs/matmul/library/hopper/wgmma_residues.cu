@@ -44,6 +44,7 @@ __device__ uint32_t residue_of(uint64_t digits, uint64_t worths, const Modulus &
 __global__ void __launch_bounds__(patch_threads, 2)
     split_into_residues(AnyProduct product, Digits planes, Schedule schedule, unsigned jobs,
                         const __grid_constant__ Moduli moduli, uint32_t *is_chosen) {
+  wait_for_last_kernel();
   const bool is_wanted = needs_many_digits(product);
   if (grid_thread() == 0) *is_chosen = is_wanted ? 1 : 0;
   if (!is_wanted) return;
@@ -137,6 +138,7 @@ __device__ void multiply_work(const AnyProduct &product, const Moduli &moduli, c
 __global__ void __launch_bounds__(plane_threads, 1)
     multiply_residues(AnyProduct product, Digits planes, Schedule schedule,
                       const __grid_constant__ Moduli moduli, const uint32_t *is_chosen) {
+  wait_for_last_kernel();
   if (!is_set(is_chosen)) return;
   multiply_planes(
       planes, schedule, {8, 8, 8},
@@ -166,8 +168,9 @@ cudaError_t multiply_by_residues(const AnyProduct &product, void *workspace, cud
   const Digits planes(rest, product, wgmma_tile, moduli.count, /*may_share=*/false);
   const Schedule schedule(product, wgmma_tile, clusters, longest_share<uint64_t>);
   const unsigned jobs = planes.patches_to_split() + schedule.clearing_blocks();
-  split_into_residues<<<std::min(jobs, 2 * multiprocessor_count()), patch_threads, 0, stream>>>(
-      product, planes, schedule, jobs, moduli, is_chosen);
+  RETURN_IF_FAILED(launch_early(split_into_residues, std::min(jobs, 2 * multiprocessor_count()),
+                                patch_threads, 0, stream, product, planes, schedule, jobs, moduli,
+                                is_chosen));
   RETURN_IF_FAILED(launch.start(std::min(clusters, schedule.work_tiles()), multiply_residues,
                                 product, planes, schedule, moduli, is_chosen));
   return multiply_with_wgmma<uint64_t>(product, rest, stream, is_chosen);

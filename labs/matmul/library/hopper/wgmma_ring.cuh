@@ -113,14 +113,15 @@ __device__ void put_block(const AnyProduct &product, const WorkTile &work, Eleme
   put_quads<block_columns / 8>(product, work, 0, element);
 }
 
-// Launches a kernel in clusters of `blocks` blocks.
+// Launches a kernel in clusters of `blocks` blocks. It starts early, as with launch_early.
 class ClusterLaunch {
  public:
   ClusterLaunch(unsigned blocks, unsigned threads, size_t shared_bytes, cudaStream_t stream)
       : blocks_(blocks),
-        config_{dim3(blocks), dim3(threads), shared_bytes, stream, &cluster_size_, 1} {
-    cluster_size_.id = cudaLaunchAttributeClusterDimension;
-    cluster_size_.val.clusterDim = {blocks, 1, 1};
+        attributes_{{}, early_start()},
+        config_{dim3(blocks), dim3(threads), shared_bytes, stream, attributes_, 2} {
+    attributes_[0].id = cudaLaunchAttributeClusterDimension;
+    attributes_[0].val.clusterDim = {blocks, 1, 1};
   }
   ClusterLaunch(const ClusterLaunch &) = delete;
   ClusterLaunch &operator=(const ClusterLaunch &) = delete;
@@ -143,7 +144,7 @@ class ClusterLaunch {
 
  private:
   unsigned blocks_;
-  cudaLaunchAttribute cluster_size_{};
+  cudaLaunchAttribute attributes_[2];
   cudaLaunchConfig_t config_;
 };
 

@@ -47,6 +47,7 @@ __device__ void split_patch(const AnyProduct &product, const Digits &digits, boo
 template <class Word>
 __global__ void __launch_bounds__(patch_threads, 16 / sizeof(Word))
     split(AnyProduct product, Digits digits, Schedule schedule, unsigned jobs) {
+  wait_for_last_kernel();
   if (is_set(digits.is_done)) return;
   if (const volatile uint32_t *all_fit = digits.all_fit) {
     if (__syncthreads_or(threadIdx.x == 0 && *all_fit == 0)) return;
@@ -60,6 +61,7 @@ __global__ void __launch_bounds__(patch_threads, 16 / sizeof(Word))
 // Row 0 of the grid serves A, and row 1 serves B. Every block finds how many digits the matrix
 // needs. Then each warp takes one patch at a time, and writes zeros for the digits that it lacks.
 __global__ void __launch_bounds__(patch_threads) complete_digits(Digits digits) {
+  wait_for_last_kernel();
   if (digits.are_unwanted()) return;
   const DigitPlanes planes = blockIdx.y == 0 ? digits.a : digits.b;
   const unsigned most_here = Digits::most_digits(planes, threadIdx.x, patch_threads);
@@ -117,14 +119,14 @@ cudaError_t split_into_digits(const AnyProduct &product, const Digits &digits,
                               const Schedule &schedule, cudaStream_t stream) {
   const unsigned jobs = digits.patches_to_split() + schedule.clearing_blocks();
   // After a speculation, the blocks may have nothing to do. Even such blocks take a microsecond for
-  // every 1500, so fewer are launched.
-  const unsigned blocks =
-      digits.is_done == nullptr && digits.all_fit == nullptr ? jobs : ceil_div(jobs, 4);
-  split<Word><<<blocks, patch_threads, 0, stream>>>(product, digits, schedule, jobs);
-  if (!digits.is_small() && !digits.are_single())
-    complete_digits<<<dim3(multiprocessor_count(), digits.are_shared ? 1 : 2), patch_threads, 0,
-                      stream>>>(digits);
-  return cudaGetLastError();
+  // every 1500, so a long grid is cut to a quarter.
+  const bool may_idle = digits.is_done != nullptr || digits.all_fit != nullptr;
+  const unsigned blocks = may_idle && jobs > 8192 ? ceil_div(jobs, 4) : jobs;
+  RETURN_IF_FAILED(
+      launch_early(split<Word>, blocks, patch_threads, 0, stream, product, digits, schedule, jobs));
+  if (digits.is_small() || digits.are_single()) return cudaSuccess;
+  return launch_early(complete_digits, dim3(multiprocessor_count(), digits.are_shared ? 1 : 2),
+                      patch_threads, 0, stream, digits);
 }
 
 template cudaError_t split_into_digits<uint32_t>(const AnyProduct &, const Digits &,

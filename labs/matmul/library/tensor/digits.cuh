@@ -11,7 +11,7 @@
 // A narrower result needs fewer: three products for 16 bits, and one for 8.
 #pragma once
 
-#include "common/gpu/launch.cuh"
+#include "common/gpu/early_launch.cuh"
 #include "matmul/library/methods.h"
 
 namespace cudalabs::matmul {

@@ -67,6 +67,7 @@ template <class Word>
 __global__ void __launch_bounds__(threads, resident)
     multiply_digits(AnyProduct product, Digits digits, Schedule schedule) {
   __shared__ Stage ring[stages];
+  wait_for_last_kernel();
   if (digits.are_unwanted()) return;
   const DigitCounts needed = digits.needed();
   const WorkTile work = schedule.work_tile(blockIdx.x, needed);
@@ -114,8 +115,8 @@ cudaError_t split_and_multiply(const AnyProduct &product, const Digits &digits, 
                                cudaStream_t stream) {
   const Schedule schedule(product, tile, workers, longest_share<Word>);
   RETURN_IF_FAILED(split_into_digits<Word>(product, digits, schedule, stream));
-  multiply_digits<Word><<<schedule.work_tiles(), threads, 0, stream>>>(product, digits, schedule);
-  return cudaGetLastError();
+  return launch_early(multiply_digits<Word>, schedule.work_tiles(), threads, 0, stream, product,
+                      digits, schedule);
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
-// Dot products of any integers with any strides, for a C that is too thin or too small for a tile.
+// Products of any integers with any strides, for a C or a K that is too small for a tile.
+//
+// With a very short K, a thread computes several elements of one column of C. So it finds its place
+// only once for all of them. With a longer K, each element is a dot product.
 //
 // If K runs along memory, a team of lanes computes each element of C, and strides along K together.
 // Otherwise each thread has its own element, and its neighbours have the neighbouring ones. Either
@@ -53,6 +56,34 @@ __global__ void __launch_bounds__(threads)
   atomic_add(reinterpret_cast<Word *>(p.c_at(row, column)), sum);
 }
 
+// A thread's rows lie `bands` apart. So neighbouring threads store neighbouring elements.
+template <class Word>
+__global__ void __launch_bounds__(threads)
+    add_any_columns(const __grid_constant__ StackedProduct all, Divisor bands, Divisor columns) {
+  const size_t line = columns.into(grid_thread()), column = grid_thread() - line * columns;
+  const size_t matrix = bands.into(line), row = line - matrix * bands;
+  if (matrix >= all.stack.size()) return;
+  const AnyProduct p = all.stack.product(all.first, matrix);
+  const auto exists = [left = uint32_t(p.m - row), step = uint32_t(bands)](unsigned i) {
+    return i * step < left;
+  };
+  Word sums[thread_rows] = {};
+  for (uint32_t k = 0; k < p.k; ++k) {
+    Word of_a[thread_rows], of_b[1];
+    load_values(p.b, of_b, [&](unsigned) { return p.b.at(column, k); }, exists);
+    load_values(p.a, of_a, [&](unsigned i) { return p.a.at(row + i * bands, k); }, exists);
+#pragma unroll
+    for (unsigned i = 0; i < thread_rows; ++i) sums[i] += of_a[i] * of_b[0];
+  }
+  with_width<Word>(p.c_bytes, [&]<class Bits>(Bits) {
+    auto *to = reinterpret_cast<Bits *>(p.c_at(row, column));
+#pragma unroll
+    for (unsigned i = 0; i < thread_rows; ++i, to += bands * p.ldc) {
+      if (exists(i)) *to = sums[i];
+    }
+  });
+}
+
 __global__ void copy_values(Factor from, Divisor terms, size_t size, std::byte *to,
                             unsigned bytes) {
   const size_t index = grid_thread(), row = terms.into(index);
@@ -86,6 +117,15 @@ cudaError_t multiply_any_by_dots(const StackedProduct &product, cudaStream_t str
   return cudaGetLastError();
 }
 
+template <class Word>
+cudaError_t multiply_any_by_columns(const StackedProduct &product, cudaStream_t stream) {
+  const size_t bands = ceil_div(product.first.m, thread_rows), n = product.first.n;
+  add_any_columns<Word>
+      <<<ceil_div(product.stack.size() * bands * n, threads), threads, 0, stream>>>(product, bands,
+                                                                                    n);
+  return cudaGetLastError();
+}
+
 cudaError_t copy_factor(const Factor &from, size_t rows, size_t terms, void *to, unsigned bytes,
                         cudaStream_t stream) {
   copy_values<<<ceil_div(rows * terms, threads), threads, 0, stream>>>(
@@ -95,5 +135,7 @@ cudaError_t copy_factor(const Factor &from, size_t rows, size_t terms, void *to,
 
 template cudaError_t multiply_any_by_dots<uint32_t>(const StackedProduct &, cudaStream_t);
 template cudaError_t multiply_any_by_dots<uint64_t>(const StackedProduct &, cudaStream_t);
+template cudaError_t multiply_any_by_columns<uint32_t>(const StackedProduct &, cudaStream_t);
+template cudaError_t multiply_any_by_columns<uint64_t>(const StackedProduct &, cudaStream_t);
 
 }  // namespace cudalabs::matmul

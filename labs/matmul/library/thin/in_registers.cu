@@ -181,15 +181,32 @@ __device__ void put_by_rows(const AnyProduct &product, const Pieces &pieces, con
   for_each_row([&](Word sum) { store_low(c, product.c_bytes, sum); });
 }
 
+// A warp of a tall product has only a step or two, and so spends much of its life waiting for its
+// first loads. This starts those of a warp that will run soon.
+__device__ void prefetch_later_rows(const AnyProduct &product, const Piece &piece) {
+  const uint32_t row = piece.row + 256 * side + threadIdx.x % warp_size;
+  if (row >= product.m || piece.column != 0) return;
+#pragma unroll
+  for (unsigned step = 0; step < 2; ++step) {
+    if (const uint32_t k = piece.begin + step * side; k < piece.end)
+      prefetch_to_l2(product.a.at(row, k));
+  }
+}
+
 template <class Word>
 __global__ void __launch_bounds__(threads, resident<Word>)
     multiply_tiles(const __grid_constant__ StackedProduct all, Pieces pieces, Divisor each,
-                   Widths wide, const uint32_t *is_done) {
-  const size_t number = grid_thread() / warp_size,
-               matrix = all.stack.size() == 1 ? 0 : each.into(number);
-  if (number >= all.stack.size() * each || is_set(is_done)) return;
-  const AnyProduct product = all.stack.product(all.first, matrix);
-  const Piece piece = pieces[number - matrix * each];
+                   size_t all_pieces, Widths wide, const uint32_t *is_done) {
+  size_t number = grid_thread() / warp_size;
+  if (number >= all_pieces || is_set(is_done)) return;
+  AnyProduct product = all.first;
+  if (number >= each) {
+    const size_t matrix = each.into(number);
+    product = all.stack.product(all.first, matrix);
+    number -= matrix * each;
+  }
+  const Piece piece = pieces[number];
+  if (words<Word> == 1) prefetch_later_rows(product, piece);
   const unsigned member = threadIdx.x % warp_size / 4, part = threadIdx.x % 4;
   const uint32_t row = piece.row + member;
   // The tile's columns may go to the lanes in any order. With this one, the four lanes of a row
@@ -242,8 +259,9 @@ cudaError_t multiply_in_registers(const StackedProduct &product, cudaStream_t st
                     words<Word> == 1 && !pieces.share_tiles() &&
                         is_wide<Word>(p.c, p.c_bytes, p.c_bytes, p.n, p.ldc * p.c_bytes, {})};
   if (is_done == nullptr) RETURN_IF_FAILED(pieces.prepare(p, stream, stack.size()));
-  multiply_tiles<Word><<<ceil_div(stack.size() * pieces.count(), warps), threads, 0, stream>>>(
-      product, pieces, pieces.count(), wide, is_done);
+  const size_t all_pieces = stack.size() * pieces.count();
+  multiply_tiles<Word><<<ceil_div(all_pieces, warps), threads, 0, stream>>>(
+      product, pieces, pieces.count(), all_pieces, wide, is_done);
   return cudaGetLastError();
 }
 

@@ -102,6 +102,11 @@ DrawNumber hashed_keys(uint32_t count) {
   };
 }
 
+// Values of 30 bits, and one that a sample is likely to miss. Its low bits put it in their midst.
+long double one_wide_value(Random &random, size_t index) {
+  return index == 777 ? -0x1p50L + 0x1p29L : random.below(1 << 30);
+}
+
 DrawNumber tokens() {
   constexpr uint32_t count = 128'256;
   return [rank = zipf_ranks(count)](Random &random, size_t) {
@@ -163,6 +168,7 @@ std::vector<Case> array_cases() {
                     {"cropped-doubles", {f64, {2, {30, 101}}, awkward_reals(900), Strides{1, 33}}},
                     {"top-bit", {u32, flat(5001), keys(9, 0x1p31L - 4)}},
                     {"short-rows", {i32, rows(301, 15), keys(5, -2)}},
+                    {"rows-of-eleven", {i64, rows(200, 11), keys(6, INT64_MAX - 5)}},
                     {"only-nans", {f32, rows(70, 2), awkward_reals(0), {}, Nans::omit}},
                     {"across-maps", {u64, rows(150, 29), keys(7, 0x1p63L - 3), Strides{1, 150}}},
                     {"long-rows", {i16, rows(3, 2001), keys(3000, -1500)}},
@@ -170,6 +176,7 @@ std::vector<Case> array_cases() {
                     {"listed-range", listed(500, {u64, flat(3001), keys(500, 0x1p63L - 9)})},
                     {"listed-keys", listed(900, {i64, flat(9001), hashed_keys(900)})},
                     {"listed-floats", listed(1001, {f32, flat(1001), awkward_reals(5000)})}});
+  add(Size::full, {{"listed-stray", listed(40'001, {i64, flat(40'001), one_wide_value})}});
   for (int i = 1; i <= 60; ++i)
     cases.push_back({concat("arrays-", i), Size::full, random_array_problem});
   add(Size::timed,

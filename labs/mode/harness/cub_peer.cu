@@ -48,7 +48,7 @@ cudaError_t cub_mode(const Value *values, size_t size, ModeOf<Value> *mode, void
   size_t bytes = sort_spare_bytes<Value>(size);
   int runs = 0;
 
-  RETURN_IF_FAILED(sort_values(values, size, sorted, spare, stream));
+  RETURN_IF_FAILED(sort_values(values, size, sorted, spare, 8 * sizeof(Value), stream));
   RETURN_IF_FAILED(cub::DeviceRunLengthEncode::Encode(spare, bytes, sorted, distinct, counts,
                                                       run_count, static_cast<int>(size), stream));
   RETURN_IF_FAILED(fetch(&runs, run_count, sizeof runs, stream));

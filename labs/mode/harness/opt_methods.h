@@ -10,11 +10,16 @@
 
 namespace cudalabs::mode {
 
-constexpr Thresholds for_short_inputs{
-    .unsampled_bytes = 0, .half_sort = 200'000, .listing_by_sort = 2000};
+constexpr Thresholds for_short_inputs{.unsampled_bytes = 0,
+                                      .half_sort = 200'000,
+                                      .listing_by_sort = 2000,
+                                      .repeats_for_partition = 1};
 // A few thousand distinct values overflow the tables, and then their parts too.
-constexpr Thresholds crowded{
-    .listing_by_sort = 2000, .buckets = 3, .table_entries = 512, .most_parts = 8};
+constexpr Thresholds crowded{.listing_by_sort = 2000,
+                             .repeats_for_partition = 1,
+                             .buckets = 3,
+                             .table_entries = 512,
+                             .most_parts = 8};
 
 // How many calls of always_sample have used each Method.
 inline std::array<std::atomic<int64_t>, method_names.size()> method_uses;

@@ -70,23 +70,24 @@ class BlockTable {
   // If nearly all values are in the table already, the first part need not claim entries.
   template <unsigned Size>
   __device__ uint32_t add(const Batch<Key, Size> &batch, bool are_mostly_known = false) const {
+    constexpr unsigned group = std::min(Size, 4U);
+    bool saw_room = !are_mostly_known;
     uint32_t left = 0;
     const auto probe_all = [&](bool claims) {
 #pragma unroll
-      for (unsigned i = 0; i < Size; ++i) {
-        if (i % 4 == 0 && batch.wanted >> i == 0) break;
-        const Key value = batch.values[i];
-        const uint32_t entry = entry_for(value, 0);
-        if (!(claims ? add_at(entry, value, batch.has(i))
-                     : add_if_known(entry, value, batch.has(i))))
-          left |= 1U << i;
+      for (unsigned i = 0; i < Size && batch.wanted >> i != 0; i += group) {
+        left |= (claims ? add_or_claim<group>(batch.values + i, batch.wanted >> i)
+                        : add_known<group>(batch.values + i, batch.wanted >> i, saw_room))
+                << i;
       }
     };
     are_mostly_known ? probe_all(false) : probe_all(true);
     left &= batch.wanted;
 
+    // An entry that another value has taken need not be probed again.
+    const uint32_t first_probe = saw_room ? 0 : 1;
     uint32_t homeless = 0;
-    for (uint32_t probe = 0; left != 0;) {
+    for (uint32_t probe = first_probe; left != 0;) {
       const unsigned i = 31 - __clz(static_cast<int>(left));
       const Key value = pick(batch.values, i);
       const uint32_t entry = entry_for(value, probe);
@@ -94,17 +95,9 @@ class BlockTable {
       if (!is_counted && ++probe < most_probes_) continue;
       homeless |= is_counted ? 0 : 1U << i;
       left ^= 1U << i;
-      probe = 0;
+      probe = first_probe;
     }
     return homeless;
-  }
-
-  // For a table that has room. Returns the value's entry.
-  __device__ uint32_t add(Key value) const {
-    for (uint32_t step = 0;; ++step) {
-      if (const uint32_t entry = entry_for(value, step / 2) ^ step % 2; add_at(entry, value))
-        return entry;
-    }
   }
 
   // The block must pass a barrier between `add` and the functions below.
@@ -170,11 +163,38 @@ class BlockTable {
     return (held == value) | (held == 0);
   }
 
-  __device__ bool add_if_known(uint32_t entry, Key value, bool is_wanted) const {
-    Key held = load_relaxed_shared(&keys()[entry]);
-    if (held != value) held = load_relaxed_shared(&keys()[entry ^= 1]);
-    repeat_if(is_wanted & (held == value), entry);
-    return held == value;
+  // The two forms of a first probe. Each returns a bit for each value that it has not counted.
+  template <unsigned Count>
+  __device__ uint32_t add_or_claim(const Key *values, uint32_t wanted) const {
+    uint32_t missed = 0;
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i)
+      missed |= add_at(entry_for(values[i], 0), values[i], (wanted >> i & 1) != 0) ? 0 : 1U << i;
+    return missed;
+  }
+
+  // This one takes each step for all the values, so that their loads overlap.
+  template <unsigned Count>
+  __device__ uint32_t add_known(const Key *values, uint32_t wanted, bool &saw_room) const {
+    uint32_t entries[Count], missed = 0;
+    Key held[Count];
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i) {
+      entries[i] = entry_for(values[i], 0);
+      held[i] = load_relaxed_shared(&keys()[entries[i]]);
+    }
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i) {
+      saw_room |= held[i] == 0;
+      if (held[i] != values[i]) held[i] = load_relaxed_shared(&keys()[entries[i] ^= 1]);
+    }
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i) {
+      saw_room |= held[i] == 0;
+      repeat_if(((wanted >> i & 1) != 0) & (held[i] == values[i]), entries[i]);
+      missed |= held[i] == values[i] ? 0 : 1U << i;
+    }
+    return missed;
   }
 
   // Adding to an idle counter takes less time than a branch.

@@ -145,9 +145,10 @@ size_t listing_bytes(const Source<Value> &source);
 template <class Value>
 cudaError_t list_values(ModeCall<Value> &call, const MakeRoom &make_room);
 
-// CUB's radix sort, so that it is compiled only once. It needs sort_spare_bytes at `spare`.
+// CUB's radix sort, so that it is compiled only once. It needs sort_spare_bytes at `spare`. It
+// looks only at the low `bits`.
 template <class Value>
-cudaError_t sort_values(const Value *values, size_t size, Value *sorted, void *spare,
+cudaError_t sort_values(const Value *values, size_t size, Value *sorted, void *spare, unsigned bits,
                         cudaStream_t stream);
 
 // A second array, and less than an eighth of one more.

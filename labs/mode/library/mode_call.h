@@ -80,6 +80,9 @@ struct Thresholds {
   size_t half_sort = 40'000'000;
   // Up to this many values, sorting them is the quickest way to list them.
   size_t listing_by_sort = 1 << 22;
+  // Beyond that, the partition lists an int64 faster if it comes this often on average. That leaves
+  // room for an estimate that is several times too high, as it is under Zipf's law.
+  size_t repeats_for_partition = 16;
   uint32_t buckets = UINT32_MAX;        // Of the partition, which has a limit of its own too.
   uint32_t table_entries = UINT32_MAX;  // Of a block's table. Shared memory limits it too.
   uint32_t most_parts = 1024;           // Into which a block splits values that overflow its table.

@@ -1,8 +1,8 @@
 // Takes a sample of the values, and sums it up for the choice of a method.
 //
-// One block counts 4096 values in a hash table. Their places are spread evenly over the input, but
-// come from the clock. So no input can be made to mislead the sample. Bad luck can cost time, but
-// never changes the result.
+// One block counts 4096 values. Their places are spread evenly over the input, but come from the
+// clock. So no input can be made to mislead the sample. Bad luck can cost time, but never changes
+// the result.
 #include <limits>
 
 #include "common/gpu/early_launch.cuh"
@@ -13,9 +13,41 @@ namespace cudalabs::mode {
 namespace {
 
 constexpr unsigned threads = 1024, each = 4, sample_size = threads * each;
-constexpr unsigned table_entries = sample_size * 3 / 2;
 // A value that is not hot has well under a hundredth of the input, which one SM can count alone.
 constexpr unsigned hot_hits = 8;
+
+// Finds how often each value occurs in the sample. In a round, each value that is not yet counted
+// writes its name to an entry of a hash table. Those that then find their name there are counted.
+// That takes about four rounds, and is much quicker than claiming entries by atomicCAS.
+template <class Key>
+__device__ void count_hits(const Key (&mine)[each], uint32_t (&hits)[each]) {
+  __shared__ uint32_t owners[sample_size], counts[sample_size];
+  uint32_t names[each], entries[each];
+#pragma unroll
+  for (unsigned i = 0; i < each; ++i) names[i] = scrambled(mine[i]), hits[i] = 0;
+  for (uint32_t multiplier = 0x9e3779b1;; multiplier = scrambled(multiplier) | 1) {
+#pragma unroll
+    for (unsigned i = 0; i < each; ++i) {
+      counts[threadIdx.x * each + i] = 0;
+      entries[i] = __umulhi(names[i] * multiplier, sample_size);
+      if (hits[i] == 0) store_relaxed_shared(&owners[entries[i]], names[i]);
+    }
+    __syncthreads();
+    bool has_won[each], has_more = false;
+#pragma unroll
+    for (unsigned i = 0; i < each; ++i) {
+      has_won[i] = hits[i] == 0 && owners[entries[i]] == names[i];
+      if (has_won[i]) atomicAdd(&counts[entries[i]], 1);
+    }
+    __syncthreads();
+#pragma unroll
+    for (unsigned i = 0; i < each; ++i) {
+      if (has_won[i]) hits[i] = counts[entries[i]];
+      has_more |= hits[i] == 0;
+    }
+    if (__syncthreads_or(has_more) == 0) return;
+  }
+}
 
 // The most popular values go first, in case three need the same pair of entries.
 template <class Key>
@@ -42,7 +74,7 @@ __global__ void __launch_bounds__(threads)
   __shared__ Key hot[HotValues<Key>::entries];
   __shared__ Atomic least, greatest;
   __shared__ uint32_t seed, singletons, doubletons;
-  __shared__ Score best;
+  __shared__ uint32_t best;  // A value's hits, and in the low bits its number in the sample.
   static_assert(HotValues<Key>::entries == threads);
   let_next_kernel_start();
   if (threadIdx.x == 0) {
@@ -66,33 +98,26 @@ __global__ void __launch_bounds__(threads)
   source.load(loaded, each + 1, [&](unsigned i) { return source.series.offset(place(i)); });
   const auto &mine = reinterpret_cast<const Key(&)[each]>(loaded);
 
-  // A hash of 32 bits stands in for each value, so that the table fits on any GPU.
-  const BlockTable<uint32_t> table(table_entries, UINT32_MAX, seed);
-  __syncthreads();
-  uint32_t hits[each];
   Value low = mine[0], high = mine[0];
 #pragma unroll
-  for (unsigned i = 0; i < each; ++i) {
-    hits[i] = table.add(scrambled(mine[i]));
-    low = min(low, static_cast<Value>(mine[i]));
-    high = max(high, static_cast<Value>(mine[i]));
-  }
+  for (const Value value : mine) low = min(low, value), high = max(high, value);
   low = ~warp_best(~low);
   high = warp_best(high);
   if (threadIdx.x % warp_size == 0) {
     atomicMin(&least, low);
     atomicMax(&greatest, high);
   }
-  __syncthreads();
-  Score score = 0;  // A value's number in the sample stands in for the value.
+  uint32_t hits[each], score = 0, once = 0, twice = 0;
+  count_hits(mine, hits);
 #pragma unroll
   for (unsigned i = 0; i < each; ++i) {
-    hits[i] = table.count(hits[i]);
-    score = max(score, score_of(threadIdx.x * each + i, hits[i]));
-    if (hits[i] <= 2) atomicAdd(hits[i] == 1 ? &singletons : &doubletons, 1);
+    score = max(score, hits[i] * sample_size + threadIdx.x * each + i);
+    once += hits[i] == 1 ? 1 : 0;
+    twice += hits[i] == 2 ? 1 : 0;
   }
-  score = warp_best(score);
-  if (threadIdx.x % warp_size == 0) atomicMax(&best, score);
+  score = warp_best(score), once = warp_sum(once), twice = warp_sum(twice);
+  if (threadIdx.x % warp_size == 0)
+    atomicMax(&best, score), atomicAdd(&singletons, once), atomicAdd(&doubletons, twice);
   enter_hot_values(mine, hits, seed | 1, hot);
   header->hot.values[threadIdx.x] = hot[threadIdx.x];
   header->hot.counts[threadIdx.x] = 0;
@@ -103,23 +128,21 @@ __global__ void __launch_bounds__(threads)
   const bool rises = count(later > first) != 0, falls = count(later < first) != 0;
   const bool thin_below = count(first <= least + sixteenth) < threads / 64;
   const bool thin_above = count(first >= greatest - sixteenth) < threads / 64;
-  if (threadIdx.x != value_in(best) / each) return;
-  Value favourite = 0;
-  for (unsigned i = 0; i < each; ++i) favourite = i == value_in(best) % each ? mine[i] : favourite;
+  if (threadIdx.x != best % sample_size / each) return;
+  const Value favourite = pick(mine, best % each);
+  const uint32_t most_hits = best / sample_size;
   header->result = {};
-  header->sample = {least,          greatest, favourite, count_in(best), singletons,
-                    doubletons / 2, rises,    falls,     thin_below,     thin_above};
+  header->sample = {least,          greatest, favourite, most_hits,  singletons,
+                    doubletons / 2, rises,    falls,     thin_below, thin_above};
   header->hot.multiplier = seed | 1;
-  header->hot.are_any = count_in(best) >= hot_hits;
+  header->hot.are_any = most_hits >= hot_hits;
 }
 
 }  // namespace
 
 template <class Value>
 cudaError_t take_sample(const ModeCall<Value> &call) {
-  const size_t bytes = BlockTable<uint32_t>::bytes(table_entries);
-  RETURN_IF_FAILED(allow_shared_bytes(summarize_sample<Value>, bytes));
-  summarize_sample<<<1, threads, bytes, call.stream>>>(call.source, call.header);
+  summarize_sample<<<1, threads, 0, call.stream>>>(call.source, call.header);
   return cudaGetLastError();
 }
 

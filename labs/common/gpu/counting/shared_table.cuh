@@ -45,6 +45,20 @@ class WideTable {
     share.for_each([&](auto... sample) { add(binner(sample...)); });
   }
 
+  // For a binner that looks up a whole vector of real numbers at once.
+  template <class T, class Binner>
+  __device__ void look_up_tile(const TileShare<T> &share, const Binner &binner) const {
+#pragma unroll
+    for (unsigned i = 0; i < tile_loads && share.present[i]; ++i) {
+      T samples[vector_bytes / sizeof(T)];
+      uint32_t slots[vector_bytes / sizeof(T)];
+      memcpy(samples, &share.vectors[i], vector_bytes);
+      binner.axis.look_up(samples, slots);
+#pragma unroll
+      for (const uint32_t slot : slots) add(slot);
+    }
+  }
+
   __device__ uint32_t count(uint32_t slot) const { return sum_of_copies(counters_, slot, copies_); }
 
  private:
@@ -116,7 +130,8 @@ __global__ void __launch_bounds__(tile_threads, 1)
   } else if constexpr (is_real && std::is_same_v<Table, WideTable>) {
     if (has_lookup) {
       make_lookup();
-      count_tiles([&](auto sample) { return binner.look_up(sample); });
+      while (reader.read_tile([&](const auto &share) { table.look_up_tile(share, binner); })) {
+      }
     } else {
       count_tiles(binner);
     }

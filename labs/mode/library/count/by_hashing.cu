@@ -4,7 +4,7 @@
 // Each block counts its part of the input in a private table in shared memory. At its end, it adds
 // that table to a global one. So the input is read once, and a popular value costs each block one
 // addition in global memory.
-#include "common/gpu/tile_reader.cuh"
+#include "common/gpu/tiling.cuh"
 #include "mode/library/count/global_table.cuh"
 #include "mode/library/methods.h"
 
@@ -73,14 +73,16 @@ __global__ void __launch_bounds__(tile_threads)
   }
 }
 
-// Blocks read one tile of the input after another. A value that finds no room in its block's table
-// goes straight to the global one. If that happens to more than one value in 32, the partition is
-// quicker, and the block gives up.
+// Blocks read one tile of the input after another, with no barrier between: a warp that needs more
+// probes holds up no other. A value that finds no room in its block's table goes straight to the
+// global one. If that happens to more than one value in 32, the partition is quicker, and the warp
+// gives up.
 template <class Key>
 __global__ void __launch_bounds__(tile_threads, 1)
-    count_long_input(Tiling<Key> values, unsigned bits, GlobalTable global, MethodResult *result) {
-  TileReader reader(values, &result->tile_queue);
-  const BlockTable<Key> table(1 << bits, /*most_probes=*/4, result->seed);
+    count_long_input(Tiling<Key> values, uint32_t entries, GlobalTable global,
+                     MethodResult *result) {
+  TileShare<Key> next = values.load(blockIdx.x);
+  const BlockTable<Key> table(entries, /*most_probes=*/4, result->seed);
   GlobalAdder<Key> totals(global, result->seed);
   unsigned seen = 0, sent_on = 0;
   bool gives_up = false;
@@ -97,17 +99,20 @@ __global__ void __launch_bounds__(tile_threads, 1)
           [&](Key value) { homeless |= table.add(Batch<Key, 1>{{value}, 1}) << batch.wanted++; });
     }
     seen += tile_loads * width;
-    if (__syncthreads_or(homeless != 0) == 0) return;
+    if (!__any_sync(all_lanes, homeless != 0)) return;
     sent_on += __popc(homeless);
     for (; homeless != 0; homeless &= homeless - 1)
       totals.add(pick(batch.values, __ffs(static_cast<int>(homeless)) - 1));
-    const unsigned crowded = __syncthreads_count(totals.is_full() || sent_on > seen / 32 + 4);
-    gives_up = crowded > tile_threads / 8;
+    gives_up = __any_sync(all_lanes, totals.is_full()) || warp_sum(sent_on) > seen + 128;
   };
-  while (reader.template read_tile<true>(count_share) && !gives_up) {
+  __syncthreads();
+  for (uint32_t tile = blockIdx.x; tile < values.tiles() && !gives_up; tile += gridDim.x) {
+    const TileShare<Key> share = next;
+    next = values.load(tile + gridDim.x);
+    count_share(share);
   }
   values.read_edges([&](Key value) { totals.add(value); });
-  __syncthreads();
+  gives_up = __syncthreads_or(gives_up) != 0;
   if (!gives_up) totals.add_all(table);
   if (__syncthreads_or(gives_up || totals.is_full()) && threadIdx.x == 0) give_up(result);
   if constexpr (is_int64<Key>) {
@@ -120,19 +125,12 @@ __global__ void __launch_bounds__(tile_threads, 1)
   }
 }
 
-// Clears the global table. Sets `bits` for the largest block's table that fits, and lets `kernel`
-// have that much shared memory.
 template <class Value>
-cudaError_t prepare(ModeCall<Value> &call, const GlobalTable &global, auto *kernel,
-                    unsigned &bits) {
+void clear(ModeCall<Value> &call, const GlobalTable &global) {
   using Key = KeyOf<Value>;
   call.note(Method::hashing);
-  bits = 14;
-  while (bits > least_bits && BlockTable<Key>::bytes(1 << bits) + 1024 > shared_bytes_a_block())
-    --bits;
   const unsigned blocks = ceil_div(global.size / vector_entries<Key>, 4 * clear_threads);
   clear_table<Key><<<blocks, clear_threads, 0, call.stream>>>(global, call.result);
-  return allow_shared_bytes(kernel, BlockTable<Key>::bytes(1 << bits));
 }
 
 }  // namespace
@@ -149,8 +147,11 @@ cudaError_t hash_whole(ModeCall<Value> &call) {
   using Key = KeyOf<Value>;
   const GlobalTable global{reinterpret_cast<uint64_t *>(call.scratch),
                            static_cast<uint32_t>(entries_for(call.size)), UINT32_MAX};
-  unsigned bits = 0;
-  RETURN_IF_FAILED(prepare(call, global, count_short_input<Key>, bits));
+  clear(call, global);
+  unsigned bits = 14;
+  while (bits > least_bits && BlockTable<Key>::bytes(1 << bits) + 1024 > shared_bytes_a_block())
+    --bits;
+  RETURN_IF_FAILED(allow_shared_bytes(count_short_input<Key>, BlockTable<Key>::bytes(1 << bits)));
   // Smaller blocks finish sooner. But a single block that takes all the values needs no global
   // table.
   if (call.size <= 4096 || call.size > 8192) bits = std::min(bits, 13U);
@@ -166,11 +167,13 @@ cudaError_t try_hashing(ModeCall<Value> &call, MethodResult &result) {
   using Key = KeyOf<Value>;
   const GlobalTable global{reinterpret_cast<uint64_t *>(call.scratch), entries_for_a_try,
                            /*most_probes=*/16};
-  unsigned bits = 0;
-  RETURN_IF_FAILED(prepare(call, global, count_long_input<Key>, bits));
+  clear(call, global);
+  const uint32_t entries = BlockTable<Key>::most_entries(0);
+  const size_t bytes = BlockTable<Key>::bytes(entries);
+  RETURN_IF_FAILED(allow_shared_bytes(count_long_input<Key>, bytes));
   const Tiling<Key> values(call.values(), call.size);
-  count_long_input<<<values.blocks(), tile_threads, BlockTable<Key>::bytes(1 << bits),
-                     call.stream>>>(values, bits, global, call.result);
+  count_long_input<<<values.blocks(), tile_threads, bytes, call.stream>>>(values, entries, global,
+                                                                          call.result);
   return call.fetch_result(result);
 }
 

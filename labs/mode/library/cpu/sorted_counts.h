@@ -14,6 +14,7 @@
 
 #include "common/cpu/parts.h"
 #include "common/cpu/simd.h"
+#include "common/huge_pages.h"
 #include "mode/library/ordinals.h"
 
 namespace cudalabs::mode {
@@ -53,7 +54,7 @@ void radix_sort(std::span<Key> keys) {
   const unsigned bits = std::bit_width(differing);
   const unsigned low_bits = bits - std::min(bits, 3 * digit_bits);
 
-  auto spare = std::make_unique_for_overwrite<Key[]>(keys.size());
+  auto spare = uninitialized_array<Key>(keys.size());
   std::span<Key> from = keys, to(spare.get(), keys.size());
   for (unsigned shift = low_bits; shift < bits; shift += digit_bits, std::swap(from, to)) {
     const auto for_each_key = [&](const auto &use) {
@@ -183,7 +184,7 @@ class SortedCounts {
 
   template <class Offset>
   void sort_offsets(std::unique_ptr<Offset[]> &offsets) {
-    offsets = std::make_unique_for_overwrite<Offset[]>(source_.size());
+    offsets = uninitialized_array<Offset>(source_.size());
     Offset *sorted = offsets.get();
     const unsigned shift =
         std::max<unsigned>(std::bit_width(last_offset_), digit_bits) - digit_bits;

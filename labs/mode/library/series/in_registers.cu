@@ -23,7 +23,7 @@ struct Loads {
 // Batcher's odd-even merge sort. All its loops unroll, so the values stay in registers.
 template <class Value, unsigned Size>
 __device__ void sort(Value (&values)[Size]) {
-  constexpr int levels = std::countr_zero(Size);
+  constexpr int levels = std::bit_width(Size - 1);
 #pragma unroll
   for (int level = 0; level < levels; ++level) {
 #pragma unroll
@@ -31,7 +31,8 @@ __device__ void sort(Value (&values)[Size]) {
       const unsigned merged = 2 << level, gap = 1 << level >> pass, skipped = pass == 0 ? 0 : gap;
 #pragma unroll
       for (unsigned i = 0; i < Size; ++i) {
-        if (gap == 0 || (i & gap) != skipped || i / merged != (i + gap) / merged) continue;
+        if (gap == 0 || i + gap >= Size) continue;
+        if ((i & gap) != skipped || i / merged != (i + gap) / merged) continue;
         const Value low = min(values[i], values[i + gap]);
         values[i + gap] = max(values[i], values[i + gap]);
         values[i] = low;
@@ -98,6 +99,7 @@ cudaError_t series_in_registers(const Source<Value> &source, ValueCounts modes,
   for (size_t i = 0; i < length; ++i)
     loads.offsets[i] = loads.are_shared ? i * warp_size : source.series.offset(i);
   const auto kernel = length <= 8    ? sort_series<Value, 8>
+                      : length <= 12 ? sort_series<Value, 12>
                       : length <= 16 ? sort_series<Value, 16>
                                      : sort_series<Value, longest_in_registers>;
   kernel<<<ceil_div(source.batch.size, threads), threads, 0, stream>>>(source, loads, modes);

@@ -4,8 +4,8 @@
 // list. The host then makes room, and a second kernel writes them, with ballots for their places.
 //
 // `Entries` has a `size`, `is_listed(i)`, and the `value(i)` and `count(i, first)` of a listed
-// entry. `first` is the entry after the one that was listed before. For any entry, `first_for(i)`
-// finds that.
+// entry. `first` is the entry after the one that was listed before. `is_flawed(i)` says whether an
+// entry shows that the list would be wrong.
 #pragma once
 
 #include "mode/library/scores.cuh"
@@ -14,16 +14,17 @@ namespace cudalabs::mode {
 
 constexpr unsigned listing_threads = 256, most_listing_warps = 8192;
 
-template <class Entries>
-__device__ size_t share_of(const Entries &entries) {
-  return round_up(ceil_div(entries.size, grid_size() / warp_size), warp_size);
-}
+// What one warp will list.
+struct alignas(8) WarpListing {
+  uint32_t entries;
+  uint32_t end;  // The index after its last, or 0.
+};
 
 // Calls `visit(index, is_listed, ballot)` in all lanes, for each 32 entries of the warp's share.
 template <class Entries, class Visit>
 __device__ void for_each_ballot(const Entries &entries, const Visit &visit) {
   constexpr unsigned in_flight = 8;
-  const size_t share = share_of(entries);
+  const size_t share = round_up(ceil_div(entries.size, grid_size() / warp_size), warp_size);
   const size_t begin = grid_thread() / warp_size * share, end = min(begin + share, entries.size);
   for (size_t first = begin; first < end; first += in_flight * warp_size) {
     const auto index = [&](unsigned i) { return first + i * warp_size + threadIdx.x % warp_size; };
@@ -38,28 +39,50 @@ __device__ void for_each_ballot(const Entries &entries, const Visit &visit) {
 }
 
 template <class Entries>
-__global__ void count_listed(Entries entries, uint32_t *of_warps, MethodResult *result) {
-  uint32_t listed = 0;
-  for_each_ballot(entries, [&](size_t, bool, unsigned ballot) { listed += __popc(ballot); });
+__global__ void count_listed(Entries entries, WarpListing *of_warps, MethodResult *result) {
+  uint32_t listed = 0, end = 0;
+  bool is_flawed = false;
+  for_each_ballot(entries, [&](size_t index, bool is_listed, unsigned ballot) {
+    listed += __popc(ballot);
+    end = is_listed ? index + 1 : end;
+    is_flawed |= entries.is_flawed(min(index, entries.size - 1));
+  });
+  end = warp_best(end);
+  is_flawed = __any_sync(all_lanes, is_flawed);
   if (threadIdx.x % warp_size != 0) return;
-  of_warps[grid_thread() / warp_size] = listed;
+  of_warps[grid_thread() / warp_size] = {listed, end};
   if (listed != 0) atomicAdd(&result->listed, listed);
-  if (grid_thread() == 0) result->rival_bound = entries.strays();
+  if (is_flawed) give_up(result);
+}
+
+// The whole block calls this. It sums up the listings of the warps before this one.
+__device__ inline WarpListing of_earlier_warps(const WarpListing *of_warps) {
+  constexpr unsigned warps = listing_threads / warp_size;
+  __shared__ WarpListing parts[warps];
+  const unsigned lane = threadIdx.x % warp_size, warp = threadIdx.x / warp_size;
+  WarpListing sum{};
+  const auto add = [&](WarpListing more) {
+    sum = {sum.entries + more.entries, max(sum.end, more.end)};
+  };
+  const auto of_lanes = [&] { return WarpListing{warp_sum(sum.entries), warp_best(sum.end)}; };
+#pragma unroll 8
+  for (unsigned i = threadIdx.x; i < blockIdx.x * warps; i += listing_threads) add(of_warps[i]);
+  sum = of_lanes();
+  if (lane == 0) parts[warp] = sum;
+  __syncthreads();
+  sum = lane < warps ? parts[lane] : WarpListing{};
+  if (lane < warp) add(of_warps[blockIdx.x * warps + lane]);
+  return of_lanes();
 }
 
 template <class Entries, class Value>
-__global__ void write_listed(Entries entries, const uint32_t *of_warps, Ordinals<Value> ordinals,
+__global__ void write_listed(Entries entries, const WarpListing *of_warps, Ordinals<Value> ordinals,
                              ValueCounts list) {
   const unsigned lane = threadIdx.x % warp_size;
-  const unsigned warp = grid_thread() / warp_size, first_warp = warp - threadIdx.x / warp_size;
-  uint32_t part = 0, place = 0;
-#pragma unroll 8
-  for (unsigned earlier = threadIdx.x; earlier < first_warp; earlier += listing_threads)
-    part += of_warps[earlier];
-  sum_in_lower_threads(part, place);
-  place += warp_sum(first_warp + lane < warp ? of_warps[first_warp + lane] : 0);
-  size_t first =
-      entries.first_for(min(grid_thread() / warp_size * share_of(entries), entries.size - 1));
+  const WarpListing before = of_earlier_warps(of_warps);
+  if (of_warps[grid_thread() / warp_size].entries == 0) return;
+  uint32_t place = before.entries;
+  size_t first = before.end;
   for_each_ballot(entries, [&](size_t index, bool is_listed, unsigned ballot) {
     const auto after_last = [&](int lanes) {
       return lanes == 0 ? first : index - lane + warp_size - __clz(lanes);
@@ -73,10 +96,10 @@ __global__ void write_listed(Entries entries, const uint32_t *of_warps, Ordinals
   });
 }
 
-// `of_warps` has room for most_listing_warps. If the entries have any `strays()`, which are values
-// that they leave out, nothing is listed and `is_done` stays false.
+// `of_warps` has room for most_listing_warps. If any entry is flawed, nothing is listed and
+// `is_done` stays false.
 template <class Entries, class Value>
-cudaError_t list_entries(const ModeCall<Value> &call, const Entries &entries, uint32_t *of_warps,
+cudaError_t list_entries(const ModeCall<Value> &call, const Entries &entries, WarpListing *of_warps,
                          const MakeRoom &make_room, bool &is_done) {
   const unsigned blocks = std::min<size_t>(ceil_div(entries.size, 4 * listing_threads),
                                            most_listing_warps * warp_size / listing_threads);

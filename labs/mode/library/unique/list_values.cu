@@ -2,7 +2,10 @@
 //
 // - A narrow range is counted, and the counters that are not zero are listed.
 // - If values repeat a lot, the hash partition counts them, and only the distinct ones are sorted.
-// - Otherwise all the values are sorted, and their runs are listed.
+// - Otherwise all the values are sorted, by the bits in which they differ, and their runs are
+//   listed.
+#include <bit>
+
 #include "mode/library/hash.h"
 #include "mode/library/methods.h"
 #include "mode/library/unique/compaction.cuh"
@@ -21,19 +24,9 @@ struct Counters {
   __device__ bool is_listed(size_t i) const { return counts[i] != 0; }
   __device__ Value value(size_t i) const { return low + i; }
   __device__ uint32_t count(size_t i, size_t /*first*/) const { return counts[i]; }
-  __device__ size_t first_for(size_t /*i*/) const { return 0; }
-  __device__ uint32_t strays() const { return counts[size]; }
+  // The counter after the last has the values that lie outside the range.
+  __device__ bool is_flawed(size_t i) const { return i == 0 && counts[size] != 0; }
 };
-
-// The first index in [low, high] whose value is at least `wanted`. The one at `high` is.
-template <class Value>
-__device__ size_t lower_bound(const Value *sorted, size_t low, size_t high, Value wanted) {
-  while (low < high) {
-    const size_t middle = (low + high) / 2;
-    sorted[middle] < wanted ? low = middle + 1 : high = middle;
-  }
-  return low;
-}
 
 // A run is listed at its last value.
 template <class Value>
@@ -46,13 +39,7 @@ struct Runs {
   }
   __device__ Value value(size_t i) const { return sorted[i]; }
   __device__ uint32_t count(size_t i, size_t first) const { return i + 1 - first; }
-  // Most runs are short, so the search for its start goes back in doubling steps.
-  __device__ size_t first_for(size_t i) const {
-    size_t back = 1;
-    while (back <= i && sorted[i - back] == sorted[i]) back *= 2;
-    return lower_bound(sorted, back <= i ? i - back + 1 : 0, i - back / 2, sorted[i]);
-  }
-  __device__ uint32_t strays() const { return 0; }
+  __device__ bool is_flawed(size_t i) const { return sorted[i] > sorted[min(i + 1, size - 1)]; }
 };
 
 // The main sample is too small to tell millions of distinct values from hundreds of millions. This
@@ -103,8 +90,14 @@ __global__ void write_ordinals(const __grid_constant__ Source<Value> source,
 template <class Value>
 __global__ void put_in_order(const Value *values, const uint32_t *counts, const Value *sorted,
                              size_t size, Ordinals<Value> ordinals, ValueCounts list) {
-  if (const size_t i = grid_thread(); i < size)
-    ordinals.write(list, lower_bound(sorted, 0, size - 1, values[i]), values[i], counts[i]);
+  if (grid_thread() >= size) return;
+  const Value value = values[grid_thread()];
+  size_t low = 0;
+  for (size_t high = size - 1; low < high;) {
+    const size_t middle = (low + high) / 2;
+    sorted[middle] < value ? low = middle + 1 : high = middle;
+  }
+  ordinals.write(list, low, value, counts[grid_thread()]);
 }
 
 // Byte offsets in the scratch space. Its start serves each method in turn, and then the sort.
@@ -118,7 +111,7 @@ struct Layout {
                                     : std::max({counting_bytes(size), partition_bytes<Value>(size),
                                                 to_sort, sizeof(Census)}),
                  scratch_alignment);
-    values = counts = bytes = of_warps + most_listing_warps * sizeof(uint32_t);
+    values = counts = bytes = of_warps + most_listing_warps * sizeof(WarpListing);
     if (source.is_narrow()) return;
     counts = values + array_bytes<Value>(source.is_plain() ? listed : size);
     bytes = counts + array_bytes<uint32_t>(listed);
@@ -141,7 +134,7 @@ class Lister {
       }
     }
     const bool is_short = call_.size <= call_.thresholds.listing_by_sort;
-    if (is_short && !can_count(call_.source)) return list_runs();
+    if (is_short && !can_count(call_.source)) return list_runs(all_bits);
     SampleSummary sample{};
     RETURN_IF_FAILED(take_sample(call_));
     RETURN_IF_FAILED(fetch_sample(call_, sample));
@@ -149,11 +142,23 @@ class Lister {
       RETURN_IF_FAILED(count_range(call_, range));
       RETURN_IF_FAILED(list_counters(range));
     }
-    if (!is_done_ && !is_short) RETURN_IF_FAILED(try_partition());
-    return is_done_ ? cudaSuccess : list_runs();
+    // Even a sample with no repeats shows no more than that millions of values are distinct.
+    const size_t least_distinct =
+        sample.singletons * sample.singletons / (2 * sample.doubletons + 4);
+    if (!is_done_ && !is_short && least_distinct <= most_for_partition())
+      RETURN_IF_FAILED(try_partition());
+    return is_done_ ? cudaSuccess : list_runs(bits_that_vary(sample));
   }
 
  private:
+  static constexpr unsigned all_bits = 8 * sizeof(Value);
+
+  // A guess, in whole passes of the sort. A thin tail may reach one bit beyond the sample.
+  static unsigned bits_that_vary(const SampleSummary &sample) {
+    const unsigned seen = std::bit_width(static_cast<uint64_t>(sample.least ^ sample.greatest));
+    return std::min<unsigned>(round_up(seen + (sample.thin_above ? 1 : 0), 8), all_bits);
+  }
+
   template <class T>
   T *at(size_t offset) const {
     return reinterpret_cast<T *>(call_.scratch + offset);
@@ -161,7 +166,7 @@ class Lister {
 
   template <class Entries>
   cudaError_t list(const Entries &entries) {
-    return list_entries(call_, entries, at<uint32_t>(layout_.of_warps), make_room_, is_done_);
+    return list_entries(call_, entries, at<WarpListing>(layout_.of_warps), make_room_, is_done_);
   }
 
   cudaError_t list_counters(CountedRange<Value> range) {
@@ -169,9 +174,15 @@ class Lister {
   }
 
   // The sorted values come at the start of the scratch space.
-  cudaError_t sort(const Value *values, size_t size) const {
-    return sort_values(values, size, at<Value>(0), at<void>(array_bytes<Value>(size)),
+  cudaError_t sort(const Value *values, size_t size, unsigned bits = all_bits) const {
+    return sort_values(values, size, at<Value>(0), at<void>(array_bytes<Value>(size)), bits,
                        call_.stream);
+  }
+
+  // A sort of 32 bits is quicker, and so harder to beat.
+  size_t most_for_partition() const {
+    const size_t repeats = call_.thresholds.repeats_for_partition * (is_int64<Value> ? 1 : 4);
+    return std::min(call_.size / repeats, most_listed_by_partition() / 2);
   }
 
   cudaError_t try_partition() {
@@ -181,7 +192,7 @@ class Lister {
         call_.source, &call_.header->hot, at<Census>(0));
     RETURN_IF_FAILED(fetch(seen, at<Census>(0), sizeof seen, call_.stream));
     const auto distinct = static_cast<size_t>(Census::distinct(seen[0], seen[1]));
-    if (distinct > std::min(call_.size / 3, most_listed_by_partition() / 2)) return cudaSuccess;
+    if (distinct > most_for_partition()) return cudaSuccess;
 
     auto *values = at<Value>(layout_.values);
     auto *counts = at<uint32_t>(layout_.counts);
@@ -199,15 +210,20 @@ class Lister {
     return cudaGetLastError();
   }
 
-  cudaError_t list_runs() {
+  // If sorting the low `bits` leaves any values out of order, it sorts them all.
+  cudaError_t list_runs(unsigned bits) {
     const Value *values =
         call_.source.is_plain() ? call_.signed_values() : at<Value>(layout_.values);
     if (!call_.source.is_plain()) {
       write_ordinals<<<ceil_div(call_.size, 4 * threads), threads, 0, call_.stream>>>(
           call_.source, at<KeyOf<Value>>(layout_.values));
     }
-    RETURN_IF_FAILED(sort(values, call_.size));
-    return list(Runs<Value>{call_.size, at<Value>(0)});
+    for (bits = std::max(bits, 8U); !is_done_; bits = all_bits) {
+      RETURN_IF_FAILED(sort(values, call_.size, bits));
+      RETURN_IF_FAILED(list(Runs<Value>{call_.size, at<Value>(0)}));
+      if (bits == all_bits) break;
+    }
+    return cudaSuccess;
   }
 
   ModeCall<Value> &call_;

@@ -38,6 +38,13 @@ void expect_extremes(const FindExtremes &find) {
     EXPECT_EQ(found[0], std::min<int64_t>(stray, 7));
     EXPECT_EQ(found[1], std::max<int64_t>(stray, 7));
   }
+  // Having seen one end of the type is no reason to stop.
+  std::vector<uint8_t> bytes(1 << 20, 0);
+  bytes[900'000] = UINT8_MAX;
+  uint8_t ends[2];
+  find(numbers_at(bytes.data()), bytes.size(), ends);
+  EXPECT_EQ(ends[0], 0);
+  EXPECT_EQ(ends[1], UINT8_MAX);
   const float with_nan[] = {-INFINITY, NAN, INFINITY};
   float found[2];
   find(numbers_at(with_nan), 3, found);

@@ -79,7 +79,25 @@ class RealAxis {
       slot = nearest_edge(position >> shift_);
       slot -= value >= starts_[slot] ? 0 : 1;
     }
-    return std::min(slot, bins()) + (value != value ? 1 : 0);  // NOLINT(misc-redundant-expression)
+    return slot_of(value, slot);
+  }
+
+  // The same for several samples. Most are near no edge, and then one branch skips the table for
+  // all.
+  template <size_t Count>
+  HOST_DEVICE void look_up(const Real (&values)[Count], uint32_t (&slots)[Count]) const {
+    bool any_is_near = false;
+    for (size_t i = 0; i < Count; ++i) {
+      const int32_t position = position_of(values[i]);
+      any_is_near |= is_near_edge(position);
+      slots[i] = std::min<uint32_t>(position >> shift_, bins());
+    }
+    if (!any_is_near) [[likely]]
+      return;
+    for (size_t i = 0; i < Count; ++i) {
+      const uint32_t edge = nearest_edge(position_of(values[i]) >> shift_);
+      slots[i] = slot_of(values[i], edge - (values[i] >= starts_[edge] ? 0 : 1));
+    }
   }
 
   // An optional table lets `bin` work without doubles. It holds the least Real in each bin, and
@@ -116,6 +134,10 @@ class RealAxis {
 
   HOST_DEVICE uint32_t nearest_edge(int32_t whole) const {
     return std::min<uint32_t>(std::max(whole, 0), bins());
+  }
+
+  HOST_DEVICE uint32_t slot_of(Real value, uint32_t bin) const {
+    return std::min(bin, bins()) + (value != value ? 1 : 0);  // NOLINT(misc-redundant-expression)
   }
 
   // The last bin holds its upper edge too.

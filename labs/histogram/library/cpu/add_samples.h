@@ -77,10 +77,16 @@ inline bool find_slots(const Scales &scales, const Views &views, IndexRange rang
   bool are_all_bins = all_fit(0, slots);
   if (scales.count == 2) are_all_bins &= all_fit(1, rows);
   vectorized([&] {
-    for (size_t i = 0; scales.count == 2 && i < range.size(); ++i)
-      slots[i] = scales.joint_slot(rows[i], slots[i]);
+    const size_t pairs = scales.count == 2 ? range.size() : 0;
+    if (are_all_bins) {
+      const uint32_t columns = scales.of[0].bins;
+      for (size_t i = 0; i < pairs; ++i) slots[i] += rows[i] * columns;
+      return;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < pairs; ++i) slots[i] = scales.joint_slot(rows[i], slots[i]);
     uint32_t out_of_range = 0, not_a_number = 0;
-    for (size_t i = 0; !are_all_bins && i < range.size(); ++i) {
+    for (size_t i = 0; i < range.size(); ++i) {
       out_of_range += slots[i] == scales.bins;
       not_a_number += slots[i] > scales.bins;
     }

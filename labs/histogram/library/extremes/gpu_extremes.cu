@@ -37,8 +37,13 @@ __global__ void __launch_bounds__(threads)
   };
 
   if (has_rows) {
-    for (uint32_t tile = blockIdx.x; tile < rows.tiles(); tile += gridDim.x)
+    for (uint32_t tile = blockIdx.x; tile < rows.tiles(); tile += gridDim.x) {
       rows.load(tile).for_each(take);
+      // Bytes, such as an image's, soon reach both ends of their type. Nothing can lie beyond.
+      if (sizeof(Key) == 1 && __any_sync(all_lanes, least == 0) &&
+          __any_sync(all_lanes, greatest == UINT8_MAX))
+        break;
+    }
     rows.read_edges(take);
   } else {
 #pragma unroll 4

@@ -52,10 +52,14 @@ __device__ void find_bins(const Scale &scale, const View &view, const auto &batc
 }
 
 // A position past the end of the series gets the slot UINT32_MAX, which nothing counts.
-__device__ void find_slots(const Scales &scales, const Views &views, const auto &batch,
+template <class Batch>
+__device__ void find_slots(const Scales &scales, const Views &views, const Batch &batch,
                            uint32_t (&slots)[lane_samples]) {
-#pragma unroll 1  // Keeps one copy of the rules' code.
-  for (uint32_t side = 0; side < scales.count; ++side) {
+  // The commonest case is worth its own copy of the rules' code. The loop has one for all others.
+  const bool is_common = std::is_same_v<Batch, PlainBatch> && scales.count == 1;
+  if (is_common) find_bins(scales.of[0], views.of[0], batch, slots);
+#pragma unroll 1
+  for (uint32_t side = 0; !is_common && side < scales.count; ++side) {
     uint32_t bins[lane_samples];
     find_bins(scales.of[side], views.of[side], batch, bins);
     if (side == 0) {

@@ -161,12 +161,16 @@ cudaError_t launch(const Job &job, const Binner &binner, uint64_t *counts, Rejec
   all.parts = std::max(std::min(for_balance, worthwhile), all.length / Job::longest_round + 1);
   all.slots = slots;
   const size_t room =
-      std::min(most_words() - binner.lookup_words() - 4, all.length / all.parts / 6);
+      std::min(most_words() - binner.lookup_words() - 4, all.length / all.parts / 12);
   all.copies = std::clamp<size_t>(std::bit_floor(room / (channels * slots)), 1, warp_size);
 
   const size_t wanted =
       std::max<size_t>(bytes / all.parts / (2 * loads * vector_bytes), 4 * channels);
-  const unsigned threads = std::clamp<size_t>(std::bit_ceil(wanted), 2 * warp_size, most_threads);
+  // Four smaller blocks overlap better than two large ones, if their tables fit in an SM.
+  const bool four_fit = 2 * (all.table_words() + binner.lookup_words()) <= most_words();
+  const unsigned most =
+      four_fit && 4 * channels <= most_threads / 2 ? most_threads / 2 : most_threads;
+  const unsigned threads = std::clamp<size_t>(std::bit_ceil(wanted), 2 * warp_size, most);
   RETURN_IF_FAILED(allow_shared_bytes(count_stretch<Binner>, most_words() * sizeof(uint32_t)));
   count_stretch<<<all.count * all.parts, threads,
                   (all.table_words() + binner.lookup_words()) * sizeof(uint32_t), stream>>>(

@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 import numpy
+from numpy.ma import MaskedArray
 
 from . import _native
 from ._dispatch import common_device
@@ -61,7 +62,7 @@ def histogram(
         warnings.warn(message, RuntimeWarning, stacklevel=2)
         dtype = UINT8
     weighting = take_weights(device, weights, samples, OTHER_SHAPE)
-    kept = pair_up(a=a, weights=weights)
+    kept = pair_up(a=a, weights=weights) if weighting or isinstance(a, MaskedArray) else None
     samples, weighting, batch_axes = arrange(device, samples, weighting, kept, axis)
 
     if isinstance(bins, str):

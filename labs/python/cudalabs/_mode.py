@@ -70,18 +70,15 @@ def unique_counts(a: Array) -> UniqueCountsResult:
 
     def part_nans(distinct: Array, counts: Array) -> None:
         """The library counts all NaNs as the last value. NumPy lists each one."""
-        if numpy.isnan(device.to_numpy(device.take("a", distinct[-1:]))[0]):
-            others = len(counts) - 1
-            allocate(others + int(counts[-1]))
-            found[0].array[:others], found[0].array[others:] = distinct[:-1], distinct[-1:]
-            found[1].array[:others], found[1].array[others:] = counts[:-1], 1
+        others = len(counts) - 1
+        allocate(others + int(counts[-1]))
+        found[0].array[:others], found[0].array[others:] = distinct[:-1], distinct[-1:]
+        found[1].array[:others], found[1].array[others:] = counts[:-1], 1
 
     if values.size == 0:
         allocate(0)
-    else:
-        _native.list_distinct(device.gpu, values.numbers, values.series(), allocate)
-        if values.dtype.kind == "f":
-            device.apply(part_nans, found[0].array, found[1].array)
+    elif _native.list_distinct(device.gpu, values.numbers, values.series(), allocate):
+        device.apply(part_nans, found[0].array, found[1].array)
     return UniqueCountsResult(device.result(found[0].array), device.result(found[1].array))
 
 

@@ -1,5 +1,6 @@
 """PyTorch's tensors. This is imported only once one has been seen."""
 
+import functools
 from typing import Any
 
 import numpy
@@ -8,7 +9,7 @@ import torch
 from . import _native
 from ._devices import Device, Gpu
 from ._operand import Lengths, Operand
-from ._types import BFLOAT16, CODES, Array, Type, unsupported
+from ._types import BFLOAT16, CODES, UINT8, Array, Type, unsupported
 
 TORCH_TYPES = {dtype: getattr(torch, dtype.name) for dtype in CODES if dtype.kind != "V"}
 TORCH_TYPES[BFLOAT16] = torch.bfloat16
@@ -24,6 +25,12 @@ def _plain(name: str, tensor: Array) -> Array:
         raise unsupported(name, tensor.dtype)
     tensor = tensor.detach() if tensor.requires_grad else tensor
     return tensor.resolve_neg() if tensor.is_neg() else tensor
+
+
+@functools.cache
+def _blank(ordinal: int, dtype: Type) -> Array:
+    """Its `new_empty` takes half as long as `torch.empty`."""
+    return torch.empty(0, dtype=TORCH_TYPES[dtype], device=ordinal)
 
 
 class TorchOnHost(Device):
@@ -63,11 +70,11 @@ class Torch(Gpu):
         return Operand(tensor, NUMPY_TYPES[tensor.dtype], tuple(tensor.shape), address, strides)
 
     def empty(self, shape: Lengths, dtype: Type) -> Operand:
-        tensor = torch.empty(shape, dtype=TORCH_TYPES[dtype], device=self.ordinal)
+        tensor = _blank(self.ordinal, dtype).new_empty(shape)
         return Operand(tensor, dtype, shape, tensor.data_ptr())
 
     def allocate(self, size: int) -> tuple[object, int]:
-        tensor = torch.empty(size, dtype=torch.uint8, device=self.ordinal)
+        tensor = _blank(self.ordinal, UINT8).new_empty(size)
         return tensor, tensor.data_ptr()
 
     def cast(self, array: Array, dtype: Type) -> Array:

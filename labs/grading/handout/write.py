@@ -87,8 +87,8 @@ def handout(argument: str, version: str = "", libs: str = "", histo: str = "") -
     lab = find_lab(argument)
     tree = LabFiles(lab)
     folder, home = tree.folder, tree.home
-    harness = [f"{name}.cpp" for name in ("lab_main", "check", "bench", "count")] + ["kernels.cu"]
-    starts = [ROOT / "labs/common/harness" / name for name in harness]
+    harness = ROOT / "labs/common/harness"
+    starts = [harness / "lab_main.cpp", harness / "kernels.cu", *harness.glob("commands/*.cpp")]
     starts += [folder / f"harness/{name}.cpp" for name in ("exercise", "cases", "cublas_floor")]
     starts += [] if lab.is_ours else [*ROOT.glob("labs/grading/exercise/*.cpp")]
 

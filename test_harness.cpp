@@ -23,7 +23,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   std::vector<uint8_t> gold_bins(bin_count);
   TIME_IT("ref_2dhisto", run.iterations,
           ref_2dhisto(input.rows(), height, width, gold_bins.data()););
-  run.expect(problem_of(input, gold_bins));
+  run.expect(problem_of(rules(), arguments_of(input).with_answer(gold_bins)));
   // With no GPU, this times the CPU path, and then runs the steps below on the simulator.
   if (!run.calls_opt()) return run.finish_another_way();
 

@@ -115,7 +115,7 @@ Variants wrong_variants() {
 }  // namespace
 
 Lab lab() {
-  Lab wrong = exercise();
+  Lab wrong = handout_lab();
   std::ranges::copy(wrong_variants(), std::inserter(wrong.variants, wrong.variants.begin()));
   wrong.tool = tool();
   return wrong;

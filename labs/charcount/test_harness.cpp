@@ -9,7 +9,7 @@ using namespace cudalabs::charcount;
 
 static Exit classic_run(const Lab &lab, const Options &options) {
   // Generate a text that is like English, or read the one of --input.
-  const TextBlock text = classic_text(options);
+  const Text text = classic_text(options);
   ClassicRun run(lab, options, /*default_iterations=*/10);
   run.json.add("size", text.size());
   run.describe_output = [&](Bytes counts) { run.json.add("counts", view_as<uint64_t>(counts)); };
@@ -18,7 +18,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   std::vector<uint64_t> gold_counts(byte_values);
   TIME_IT("ref_charcount", run.iterations,
           ref_charcount(text.data(), text.size(), gold_counts.data()););
-  run.expect(problem_of(text, gold_counts));
+  run.expect(problem_of(rules(), arguments_of(text).with_answer(gold_counts)));
   // With no GPU, this times the CPU path, and then runs the steps below on the simulator.
   if (!run.calls_opt()) return run.finish_another_way();
 

@@ -1,8 +1,9 @@
 // Seeded random numbers that are the same with every compiler and standard library.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <string_view>
+#include <string>
 
 namespace cudalabs {
 
@@ -30,5 +31,18 @@ class Random {
  private:
   uint64_t state_;
 };
+
+// Calls `fill(begin, end, random)` on blocks that cover 0 to `size`. Each block has a generator of
+// its own, so the result does not depend on the number of threads.
+template <class Fill>
+void for_each_seeded_block(size_t size, Random &random, const Fill &fill) {
+  constexpr size_t block = 1 << 18;
+  const auto seed = static_cast<int64_t>(random.next());
+#pragma omp parallel for if (size > block)
+  for (size_t begin = 0; begin < size; begin += block) {
+    Random block_random(seed, std::to_string(begin));
+    fill(begin, std::min(begin + block, size), block_random);
+  }
+}
 
 }  // namespace cudalabs

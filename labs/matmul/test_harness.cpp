@@ -25,7 +25,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   // Time the reference.
   std::vector<int32_t> gold_c(m * n);
   TIME_IT("ref_matmul", run.iterations, ref_matmul(product_of(a, b, gold_c.data())););
-  run.expect(problem_of(a, b, std::move(gold_c)));
+  run.expect(problem_of(rules(), arguments_of(a, b).with_answer(std::move(gold_c))));
   // With no GPU, this times the CPU path, and then runs the steps below on the simulator.
   if (!run.calls_opt()) return run.finish_another_way();
 

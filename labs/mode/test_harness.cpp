@@ -43,7 +43,7 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   // Time the reference.
   Mode gold_mode{};
   TIME_IT("ref_mode", run.iterations, gold_mode = ref_mode(values.data(), size););
-  run.expect(problem_of(values, gold_mode));
+  run.expect(problem_of(rules(), arguments_of(values).with_answer(std::array{gold_mode})));
   // With no GPU, this times the CPU path, and then runs the steps below on the simulator.
   if (!run.calls_opt()) return run.finish_another_way();
 

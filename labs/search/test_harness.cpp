@@ -12,23 +12,24 @@ static Exit classic_run(const Lab &lab, const Options &options) {
   // because --keyword-file may name a pipe, which can be read only once.
   static const Query query = query_from(options, options.text("keyword").value_or("question"));
   const Keyword keyword = query.on_host();
-  const TextBlock text = classic_text(options);
+  const Text text = classic_text(options);
   ClassicRun run(lab, options, /*default_iterations=*/10);
 
   // Time the reference, after one call that says how many offsets there will be.
-  Answer gold = query.reference_answer(text.text());
-  const size_t capacity = gold.total;
-  TIME_IT(
-      "ref_search", run.iterations,
-      ref_search(text.data(), text.size(), keyword, {gold.offsets.data(), capacity, &gold.total}););
-  run.json.add("size", text.size()).add("total", gold.total);
-  run.describe_output = [&](Bytes) { std::cerr << "Total matches = " << gold.total << '\n'; };
-  run.expect(problem_of(text, query, capacity, gold));
+  uint64_t capacity = 0;
+  ref_search(text.data(), text.size(), keyword, {nullptr, 0, &capacity});
+  std::vector<uint64_t> gold(1 + capacity);  // The total, and then the offsets.
+  const auto matches_at = [&](uint64_t *output) { return Matches{output + 1, capacity, output}; };
+  TIME_IT("ref_search", run.iterations,
+          ref_search(text.data(), text.size(), keyword, matches_at(gold.data())););
+  run.json.add("size", text.size()).add("total", gold[0]);
+  run.describe_output = [&](Bytes) { std::cerr << "Total matches = " << gold[0] << '\n'; };
+  run.expect(problem_of(rules(), arguments_of(text, query, capacity).with_answer(gold)));
   // With no GPU, this times the CPU path, and then runs the steps below on the simulator.
   if (!run.calls_opt()) return run.finish_another_way();
 
   // Allocate and copy, outside the timing. Every call gets an output of its own, which starts as
-  // garbage: the total, and then the offsets.
+  // garbage.
   uint8_t *device_text = nullptr, *device_keyword = nullptr;
   uint64_t *device_outputs = nullptr;
   void *workspace = nullptr;
@@ -45,7 +46,6 @@ static Exit classic_run(const Lab &lab, const Options &options) {
 
   // Time the kernel.
   const Keyword on_device{device_keyword, keyword.size, keyword.ignore_case};
-  const auto matches_at = [&](uint64_t *output) { return Matches{output + 1, capacity, output}; };
   TIME_IT("opt_search", run.iterations,
           CHECK_CUDA(opt_search(device_text, text.size(), on_device,
                                 matches_at(run.next_output(device_outputs)), workspace,

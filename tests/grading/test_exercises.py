@@ -141,6 +141,17 @@ class Built(GraderTest):
             self.assertIn(words, output)
             self.assertEqual("sum[5] " in output, status == 1)
 
+    def test_a_reference_is_blamed_for_an_unwritten_integer_but_not_for_one_like_poison(self):
+        files = edited(example("scan"), ("1, largest", "largest, largest"), ("1000", "0xa5a5a5a5"))
+        lazy = edited(
+            {"ref_scan.cpp": files["ref_scan.cpp"]}, ("*total =", "if (size < 9) *total =")
+        )
+        make("lab", f"LAB={self.write('lazy', files | lazy)}")
+        self.assertEqual(self.check("lazy", "--case=one")[0], 0)
+        code, output = self.check("lazy", "--case=one-past-a-warp")
+        self.assertEqual(code, 2, output)
+        self.assertIn("the reference is at fault: total was never written", output)
+
     @slow
     def test_from_a_folder_to_grades(self):
         files = example("scan")

@@ -23,8 +23,9 @@ inline Values values_of_any_kind(size_t size, Random &random) {
 }
 
 inline Problem problem_of_any_kind(size_t size, size_t misalignment, Random &random) {
-  Problem problem = problem_of(values_of_any_kind(size, random), {}, misalignment);
-  problem.with_other_data = [=, keeps_values_alive = problem.with_other_data](Random &other) {
+  Problem problem = problem_of(
+      rules(), arguments_of(values_of_any_kind(size, random)).misaligned_by({misalignment}));
+  problem.with_other_data = [=](Random &other) {
     return problem_of_any_kind(size, misalignment, other);
   };
   return problem;

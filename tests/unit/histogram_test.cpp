@@ -36,8 +36,8 @@ TEST(ClassicInput, BeginsAsTheOriginalDoes) {
 }
 
 TEST(ClassicInput, TakesTheLow32BitsOfTheSeedAsSrand48Does) {
-  EXPECT_TRUE(
-      std::ranges::equal(classic_input(3, 100, -1).ids(), classic_input(3, 100, UINT32_MAX).ids()));
+  const Grid negative = classic_input(3, 100, -1), positive = classic_input(3, 100, UINT32_MAX);
+  EXPECT_TRUE(std::equal(negative.data(), negative.data() + negative.size(), positive.data()));
 }
 
 // More than 2^32 zeros, and then three IDs that only a 64-bit index reaches.

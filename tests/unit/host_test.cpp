@@ -100,24 +100,24 @@ TEST_P(HostForm, HistogramOfIntegersInARange) {
 }
 
 TEST_P(HostForm, Charcount) {
-  expect_right(charcount::random_problem, [](const Call &call) {
+  expect_right(charcount::handout_lab().random_problem, [](const Call &call) {
     return host_charcount(static_cast<const uint8_t *>(call.inputs[0]), call.sizes[0],
                           static_cast<uint64_t *>(call.output), GetParam());
   });
 }
 
 TEST_P(HostForm, Search) {
-  expect_right(search::random_problem,
+  expect_right(search::handout_lab().random_problem,
                [](const Call &call) { return search::call_search(host_search, call, GetParam()); });
 }
 
 TEST_P(HostForm, Matmul) {
-  expect_right(matmul::random_problem,
+  expect_right(matmul::handout_lab().random_problem,
                [](const Call &call) { return host_matmul(matmul::product_of(call), GetParam()); });
 }
 
 TEST_P(HostForm, Mode) {
-  expect_right(mode::random_problem, [](const Call &call) {
+  expect_right(mode::handout_lab().random_problem, [](const Call &call) {
     return host_mode(static_cast<const int32_t *>(call.inputs[0]), call.sizes[0],
                      static_cast<Mode *>(call.output), GetParam());
   });
@@ -134,7 +134,8 @@ TEST_P(HostForm, MatmulOfInt64) {
 
 TEST_P(HostForm, ModeOfInt64) {
   const auto make = [](Random &random) {
-    return mode::widened_at_random(mode::problem_of(mode::close_counts(9'000, random)), random);
+    const Arguments narrow = mode::arguments_of(mode::close_counts(9'000, random));
+    return mode::widened_at_random(problem_of(mode::rules(), narrow), random);
   };
   expect_right(make, [](const Call &call) {
     return host_mode_i64(static_cast<const int64_t *>(call.inputs[0]), call.sizes[0],

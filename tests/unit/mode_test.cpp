@@ -40,7 +40,7 @@ TEST_F(ModeMethods, FallBackToThePartition) {
   Random random(0);
   std::vector<int32_t> tied(32'000);  // A favourite that ties cannot be proven.
   for (size_t i = 0; i < tied.size(); ++i) tied[i] = i % 16 < 2 ? i % 16 + 7 : random.next();
-  EXPECT_EQ(methods_for(problem_of(tied)), "favourite partition");
+  EXPECT_EQ(methods_for(problem_of(rules(), arguments_of(tied))), "favourite partition");
 }
 
 TEST_F(ModeMethods, SuitInt64Too) {
@@ -52,7 +52,8 @@ TEST_F(ModeMethods, SuitInt64Too) {
   Random random(0);
   std::vector<int32_t> distinct(200'000);
   for (int32_t &value : distinct) value = static_cast<int32_t>(random.next());
-  const std::string methods = methods_for(widened(problem_of(distinct), {1, int64_t{1} << 60}));
+  const std::string methods =
+      methods_for(widened(problem_of(rules(), arguments_of(distinct)), {1, int64_t{1} << 60}));
   EXPECT_TRUE(methods == "half-sort" || methods == "partition") << methods;  // On a small GPU.
 }
 

@@ -23,12 +23,13 @@ void expect_small(const Maker &make, int64_t seeds) {
   }
 }
 
-TEST(RandomCases, AreSmallWithTheirPadding) { expect_small(histogram::random_problem, 400); }
+TEST(RandomCases, AreSmallWithTheirPadding) {
+  expect_small(histogram::handout_lab().random_problem, 400);
+}
 
 TEST(RandomCases, AreSmallInTheOtherLabs) {
-  for (const auto make : {charcount::random_problem, search::random_problem, matmul::random_problem,
-                          mode::random_problem})
-    expect_small(make, 40);
+  for (const Lab &lab : {charcount::lab(), search::lab(), matmul::lab(), mode::lab()})
+    expect_small(lab.random_problem, 40);
 }
 
 }  // namespace

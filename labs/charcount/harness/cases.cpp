@@ -1,39 +1,40 @@
-// The inputs of `check` and `bench`. Each named one is a way that byte counts go wrong.
+// The cases, and how a result is judged. Each named case is a way that byte counts go wrong.
 #include <numeric>
 
 #include "charcount/harness/lab.h"
+#include "common/harness/machine.h"
 
 namespace cudalabs::charcount {
 namespace {
 
 constexpr size_t gibibyte = size_t{1} << 30;
 
-Problem problem(std::string text, size_t misalignment = 0) {
-  return problem_of(TextBlock(std::move(text)), {}, misalignment);
+Inputs fixed(const std::string &text) {
+  return [text](Random &) { return arguments_of(text); };
 }
 
-Maker fixed(const std::string &text) {
-  return [text](Random &) { return problem(text); };
+Inputs english(size_t size, size_t misalignment = 0) {
+  return [=](Random &random) {
+    return arguments_of(english_text(size, random)).misaligned_by({misalignment});
+  };
 }
 
-Maker english(size_t size, size_t misalignment = 0) {
-  return [=](Random &random) { return problem(english_text(size, random), misalignment); };
+Inputs uniform(size_t size, size_t misalignment = 0, const std::string &alphabet = "") {
+  return [=](Random &random) {
+    return arguments_of(random_text(size, random, alphabet)).misaligned_by({misalignment});
+  };
 }
 
-Maker uniform(size_t size, size_t misalignment = 0) {
-  return [=](Random &random) { return problem(random_text(size, random), misalignment); };
-}
-
-Maker repeated(size_t size) {
-  return [=](Random &) { return problem(std::string(size, 'e')); };
+Inputs repeated(size_t size) {
+  return [=](Random &) { return arguments_of(std::string(size, 'e')); };
 }
 
 // One count passes 2^32, and all the other bytes lie where a short index cannot reach.
-Problem past_32_bits(Random &random) {
+Arguments past_32_bits(Random &random) {
   const std::string end = random_text(1 << 20, random);
   std::string text(4 * gibibyte + end.size(), 'e');
   std::ranges::copy_backward(end, text.end());
-  return problem(std::move(text));
+  return arguments_of(std::move(text));
 }
 
 std::string each_byte_once() {
@@ -42,34 +43,55 @@ std::string each_byte_once() {
   return text;
 }
 
-}  // namespace
-
-std::vector<Case> cases() {
-  using enum Size;
-  return {
-      {"empty", quick, fixed("")},
-      {"signed-bytes", quick, fixed("\xc3\xa9\xff\x41")},
-      {"each-byte-once", quick, fixed(each_byte_once())},
-      {"no-final-newline", quick, fixed("the last byte counts")},
-      {"short-misaligned", quick, uniform(7, 3)},
-      {"misaligned", quick, uniform(100'003, 5)},
-      {"past-16-bits", quick, repeated(2 * 65536 + 1)},
-      {"many-tiles", quick, english(10'000'019, 9)},
-      {"past-24-bits", grid, repeated((1 << 24) + 3)},
-      {"text", timed, english(gibibyte)},
-      {"uniform", timed, uniform(gibibyte)},
-      {"constant", timed, repeated(gibibyte)},
-      {counted_case, timed, english(4 << 20)},
-      {graded_case, timed, uniform(gibibyte / 8)},
-      {"past-32-bits", huge, past_32_bits},
-  };
+Inputs random_case(Random &random) {
+  const size_t size = random.size(23), misalignment = random.below(16);
+  return uniform(size, misalignment, random_text(random.size(8), random));
 }
 
-Problem random_problem(Random &random) {
-  const size_t size = random.size(23);
-  const size_t misalignment = random.below(16);
-  const std::string alphabet = random_text(random.size(8), random);
-  return problem(random_text(size, random, alphabet), misalignment);
+Exercise this_exercise() {
+  using enum Size;
+  const std::vector<Exercise::NamedCase> cases = {
+      {"empty", fixed("")},
+      {"signed-bytes", fixed("\xc3\xa9\xff\x41")},
+      {"each-byte-once", fixed(each_byte_once())},
+      {"no-final-newline", fixed("the last byte counts")},
+      {"short-misaligned", uniform(7, 3)},
+      {"misaligned", uniform(100'003, 5)},
+      {"past-16-bits", repeated(2 * 65536 + 1)},
+      {"many-tiles", english(10'000'019, 9)},
+      {"past-24-bits", repeated((1 << 24) + 3), grid},
+      {"text", english(gibibyte), timed},
+      {"uniform", uniform(gibibyte), timed},
+      {"constant", repeated(gibibyte), timed},
+      {"past-32-bits", past_32_bits, huge},
+  };
+  return {.cases = cases,
+          .random_case = random_case,
+          .counted = english(4 << 20),
+          .timed = uniform(gibibyte / 8)};
+}
+
+}  // namespace
+
+Rules rules() {
+  const auto find_fault = [](const Arguments &of, Bytes counts) {
+    return first_difference("the count of byte", view_as<uint64_t>(counts),
+                            view_as<uint64_t>(of.gold));
+  };
+  const auto other_data = [](const Sizes &of, Random &random) {
+    return arguments_of(random_text(of[0], random));
+  };
+  return {on_cpu("ref", ref_charcount), find_fault, other_data};
+}
+
+Lab handout_lab() {
+  const Lab lab{.name = "charcount",
+                .summary = "Counts the bytes, or the characters, of a text.",
+                .options = {input_option, size_option},
+                .variants = {on_gpu(), floor_that_reads(1)},
+                .past_random_sizes = "many-tiles",
+                .largest_simulated_case = 1 << 20};
+  return lab_of(this_exercise(), rules(), lab);
 }
 
 }  // namespace cudalabs::charcount

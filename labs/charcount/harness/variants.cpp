@@ -12,9 +12,9 @@ DECLARE_RUNG(opt_charcount, charcount_3_wide_loads);
 namespace cudalabs::charcount {
 
 Lab lab() {
-  Lab whole = exercise();
+  Lab whole = handout_lab();
   whole.variants = {
-      on_cpu("ref", ref_charcount),
+      rules().reference,
       on_cpu("cpu", cpu_charcount),
       on_gpu("global-atomics", PREPARED_RUNG(charcount_1_global_atomics)),
       on_gpu("shared-atomics", PREPARED_RUNG(charcount_2_shared_atomics)),

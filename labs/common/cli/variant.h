@@ -43,6 +43,11 @@ struct Operands {
     std::ranges::transform(inputs, made.input_bytes.begin(), &Bytes::size);
     return made;
   }
+  Call call_on_host(Bytes output) const {
+    Call made = call();
+    std::ranges::transform(inputs, made.inputs.begin(), &Bytes::data);
+    return made.output = const_cast<std::byte *>(output.data()), made;
+  }
 };
 
 // With --backend sim, the simulator takes the GPU's place, and runs the variants for `cuda`.
@@ -87,11 +92,6 @@ template <class Named>
 const Named &find_named(const std::vector<Named> &items, std::string_view name, const char *kind) {
   if (const Named *found = named_or_null(items, name)) return *found;
   throw BadInput("unknown ", kind, " '", name, "'; choose from ", names_of(items));
-}
-
-// For Problem::variant_for: picks the variant of the same name from another table.
-inline auto namesakes_in(const Variants &table) {
-  return [table](const Variant &chosen) { return named_or_null(table, chosen.name); };
 }
 
 // The members that every --json object starts with.

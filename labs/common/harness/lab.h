@@ -11,6 +11,10 @@ namespace cudalabs {
 
 // Outputs and workspaces start as this byte, so that nothing is right by being left alone.
 constexpr uint8_t poison = 0xa5;
+inline bool is_poison(Bytes it) {
+  return std::ranges::count(it, std::byte{poison}) == std::ssize(it);
+}
+constexpr size_t guard_bytes = 4096;  // On each side of a buffer, to show a write out of bounds.
 
 // One input of a lab, and the means to judge an output.
 struct Problem {

@@ -17,13 +17,16 @@ cudaError_t read_floor(const void *data, size_t height, size_t row_bytes, size_t
 cudaError_t occupy_sms(cudaStream_t stream);
 int compiled_architecture();
 
-// The variant `read`, for a lab whose first input is an array of sizes[0] elements.
-inline Variant flat_read_floor(size_t element_bytes) {
-  const auto run = [element_bytes](const Call &call) {
-    const size_t bytes = call.sizes[0] * element_bytes;
-    return read_floor(call.inputs[0], 1, bytes, bytes, call.output, call.stream);
+// The variant `read`, which only reads so many of the inputs.
+inline Variant floor_that_reads(size_t inputs) {
+  const auto run = [inputs](const Call &call) {
+    cudaError_t status = cudaSuccess;
+    for (size_t i = 0; i < inputs && status == cudaSuccess; ++i)
+      status = read_floor(call.inputs[i], 1, call.input_bytes[i], 0, call.workspace, call.stream);
+    return status;
   };
-  return {.name = "read", .run = run, .is_floor = true};
+  return {
+      .name = "read", .run = run, .workspace_bytes = [](auto &) { return 4; }, .is_floor = true};
 }
 
 // Says so, if a build for this very GPU would be faster. Our kernels use nothing newer than sm_90.

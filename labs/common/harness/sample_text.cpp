@@ -5,13 +5,12 @@
 #include <cctype>
 #include <cmath>
 #include <cstring>
-#include <iterator>
+#include <list>
 #include <sstream>
 #include <vector>
 
 #include "common/cli/read_file.h"
 #include "common/errors.h"
-#include "common/harness/random_data.h"
 #include "common/huge_pages.h"
 #include "simulator/simulator.h"
 
@@ -23,8 +22,7 @@ constexpr const char *vocabulary =
     "the of and to a in that is was it for he with as his on be at by had not are but from or have "
     "an they which one you were her all she there would their we him been has when who will more "
     "no if out so said what up its about into than them can only other new some could time these "
-    "two "
-    "may then do first any my now such like our over man me even most made after also did many "
+    "two may then do first any my now such like our over man me even most made after also did many "
     "before must through back years where much your way well down should because each just those "
     "people how too little state good very make world still own see men work long get here between "
     "both life being under never day same another know while last might us great old year off come "
@@ -105,23 +103,17 @@ std::string random_text(size_t size, Random &random, std::string_view alphabet) 
   });
 }
 
-Option input_option() {
-  return {"input", "FILE", {Command::classic}, "time and compare on this file"};
-}
-
-Option text_size_option() {
-  return {"size", "N", {Command::classic}, "bytes of generated text (default: 64 MiB)"};
-}
-
-TextBlock classic_text(const Options &options) {
+Text classic_text(const Options &options) {
   if (const auto path = options.text("input")) {
     if (options.has("size")) throw BadInput("--size does not go with --input");
-    static const TextBlock text(read_file(*path));  // A pipe can be read only once.
-    return text;
+    static const std::string text = read_file(*path);  // A pipe can be read only once.
+    return as_text(text);
   }
   Random random(options.seed);
   const size_t usual = sim::is_running() ? 4 << 20 : 64 << 20;
-  return TextBlock(english_text(options.integer("size", 0, 1LL << 38).value_or(usual), random));
+  const size_t size = options.integer("size", 0, 1LL << 38).value_or(usual);
+  static std::list<std::string> texts;
+  return as_text(texts.emplace_back(english_text(size, random)));
 }
 
 }  // namespace cudalabs

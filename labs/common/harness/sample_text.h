@@ -6,7 +6,7 @@
 
 #include "common/cli/options.h"
 #include "common/random.h"
-#include "common/text_block.h"
+#include "common/text_span.h"
 
 namespace cudalabs {
 
@@ -16,10 +16,12 @@ std::string english_text(size_t size, Random &random);
 // Each byte is drawn evenly from `alphabet`, or from all 256 when that is empty.
 std::string random_text(size_t size, Random &random, std::string_view alphabet = "");
 
-Option input_option();
-Option text_size_option();
+inline const Option input_option{
+    "input", "FILE", {Command::classic}, "time and compare on this file"};
+inline const Option size_option{
+    "size", "N", {Command::classic}, "bytes of generated text (default: 64 MiB)"};
 
-// The text of a classic run: the file of --input, or else --size bytes from the seed.
-TextBlock classic_text(const Options &options);
+// The file of --input, or else --size bytes from the seed. It lasts as long as the program.
+Text classic_text(const Options &options);
 
 }  // namespace cudalabs

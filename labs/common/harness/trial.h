@@ -10,8 +10,7 @@ namespace cudalabs {
 // Judges the output of call number `call`, from 0, of `calls`.
 inline Fault fault_in_output(const Problem &problem, Bytes output, size_t call, size_t calls) {
   Fault fault = problem.find_fault(output);
-  if (fault && fault->find("never written") == std::string::npos &&
-      std::ranges::count(output, std::byte{poison}) == std::ssize(output))
+  if (fault && fault->find("never written") == std::string::npos && is_poison(output))
     *fault += ": the output was never written";
   return fault && calls > 1 ? concat(*fault, " (call ", call + 1, " of ", calls, ")") : fault;
 }
@@ -50,7 +49,7 @@ class Trial {
         variant_(variant),
         original_(plan.original),
         // The simulator knows each buffer's bounds, and guard bytes would only widen them.
-        guard_bytes_(plan.guarded && !is_simulated_ ? 4096 : 0),
+        guard_bytes_(plan.guarded && !is_simulated_ ? guard_bytes : 0),
         workspace_(
             allocate("the workspace", variant.workspace_bytes(problem.operands.sizes), poison)) {
     for (size_t bytes = 0; bytes <= plan.cold_bytes && inputs_.size() < 256; ++bytes) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/gpu/cuda_only.h"
-#include "common/harness/lab.h"
+#include "common/harness/exercise.h"
 
 // A rung defines opt_X and its helpers. The Makefile renames them after its file, so that the whole
 // ladder fits in one program.
@@ -15,6 +15,21 @@
 #define PREPARED_RUNG(name) RUNG(name), CUDA_ONLY(name##_prepare)
 
 namespace cudalabs {
+
+// For Problem::variant_for: picks the variant of the same name from another table.
+inline auto namesakes_in(const Variants &table) {
+  return [table](const Variant &chosen) { return named_or_null(table, chosen.name); };
+}
+
+// The reference takes many seconds on a timed case, so the variant `cpu` gives those answers.
+// `check` compares the two on the other cases.
+inline void solve_timed_cases_by_cpu(Lab &lab, const Exercise &exercise, Rules rules) {
+  rules.reference = find_named(lab.variants, "cpu", "variant");
+  const std::vector<Case> quicker = lab_of(exercise, rules, {}).cases;
+  for (Case &each : lab.cases) {
+    if (each.size == Size::timed) each.make = find_named(quicker, each.name, "case").make;
+  }
+}
 
 // Has plain `bench` time these variants on these cases. Those left out would take too long.
 inline void add_to_bench(Lab &lab, const std::vector<std::string> &cases,

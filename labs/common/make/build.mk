@@ -39,7 +39,7 @@ lesson_library = $(if $(filter histogram,$1$(HISTO)), \
   $(call library_objects,$1) $(COMMON_LIBRARY_OBJECTS))
 lesson_flags = -DLAB=$1 '-DCPU_PATH=$(call cpu_entry_of,$1)$($1_CPU_TYPE)' \
   $(addprefix -include ,$(call cpu_path_of,$1,h) \
-  $(wildcard $(addprefix labs/$1/harness/,exercise.cpp cases.cpp cublas_floor.cpp)))
+  $(wildcard $(addprefix labs/$1/harness/,cases.cpp cublas_floor.cpp)))
 
 # Nothing in a test_harness.cpp is hot, and each compiles the same harness again.
 $(BUILD)/%test_harness.cpp.o: private OPTIMIZE := $(OPTIMIZE:-O3=-O1)

@@ -124,7 +124,7 @@ Fault find_wrong_bin(const std::vector<int64_t> &wide, const Grid &grid) {
       return concat("bin ", bin, " is ", wide[bin], ", but a bin stops at 255");
   }
   const std::vector<uint8_t> bins(wide.begin(), wide.end());
-  return problem_of(grid).find_fault(std::as_bytes(std::span(bins)));
+  return problem_of(rules(), arguments_of(grid)).find_fault(std::as_bytes(std::span(bins)));
 }
 
 void examine_submission(ClassicSession &student, const std::string &stage, const Grid &grid) {
@@ -168,7 +168,8 @@ void examine(const std::vector<std::string> &words) {
                 integer_argument("the width", words[2], 16, 1 << 16));
   // The submission has one copy of its input, part of which stays in the cache. So has the ladder.
   if (stage == "ladder")
-    return time_ladder(lab(), std::span(words).subspan(4), problem_of(grid), Cache::warm);
+    return time_ladder(lab(), std::span(words).subspan(4), problem_of(rules(), arguments_of(grid)),
+                       Cache::warm);
 
   record("trying", title_of(stage));
   const auto described = [&](const Fault &fault) -> Fault {

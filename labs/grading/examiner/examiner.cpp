@@ -177,7 +177,7 @@ class Examiner {
 
   int64_t seed_;
   Lab lab_ = LAB::lab();
-  Lab exercise_ = LAB::exercise();
+  Lab exercise_ = LAB::handout_lab();
   Channel channel_;
   Variant student_ = remote_variant(channel_);
   CaseRuns runs_;

@@ -1,4 +1,5 @@
-// Compares an output with the reference's, and names the worst place.
+// Finds the outputs among a case's arguments, compares them with the gold, and names the worst
+// place.
 #include <iomanip>
 
 #include "grading/exercise/own_lab.h"
@@ -50,26 +51,86 @@ Fault compare(const Argument &output, Bytes actual, Bytes gold, Tolerance tolera
 }
 
 template <class... Types>
-Fault compare_as_one_of(const Argument &output, Bytes actual, Bytes gold, Tolerance tolerance) {
-  Fault fault;
-  ((output.type == NumberType::of<Types>()
-        ? void(fault = compare<Types>(output, actual, gold, tolerance))
-        : void()),
-   ...);
-  return fault;
+Argument described_as_one_of(const std::any &given) {
+  std::optional<Argument> found;
+  const auto try_type = [&]<class T>(T) {
+    const ScalarType type = ScalarType::of<T>();
+    if (given.type() == typeid(std::vector<T>)) found = Argument{{Parameter::input, type}};
+    if (auto *it = std::any_cast<T>(&given))
+      found = Argument{{Parameter::number, type}, 1.0L * *it};
+    if (auto *it = std::any_cast<OutputArray<T>>(&given))
+      found =
+          Argument{{Parameter::output, type}, 0, it->name, it->shape, 0, it->bytes(), compare<T>};
+  };
+  (try_type(Types{}), ...);
+  return found ? *found : throw BadInput("cases.cpp: give only vectors, OutputArrays and numbers");
+}
+
+Fault find_fault(Tolerance tolerance, const Arguments &arguments, Bytes actual) {
+  for (const Argument &it : described(arguments)) {
+    if (it.role != Parameter::output) continue;
+    const Bytes before = actual.first(it.start), after = actual.subspan(it.start + it.bytes);
+    if (!is_poison(before.last(std::min(guard_bytes, before.size()))))
+      return it.name + " was written out of bounds, before its start";
+    if (!is_poison(after.first(std::min(guard_bytes, after.size()))))
+      return it.name + " was written out of bounds, past its end";
+    if (Fault fault = it.compare(it, actual.subspan(it.start, it.bytes),
+                                 arguments.gold.subspan(it.start, it.bytes), tolerance))
+      return fault;
+  }
+  return std::nullopt;
+}
+
+// An element of the gold may rightly look like poison. Then a second call, on zeros, decides.
+Fault find_unwritten(const Arguments &arguments, const Variant &reference) {
+  std::vector<std::byte> again;
+  for (const Argument &it : described(arguments)) {
+    for (size_t i = 0, width = it.type.bytes; i * width < it.bytes; ++i) {
+      if (!is_poison(arguments.gold.subspan(it.start + i * width, width))) continue;
+      if (again.empty()) {
+        again.resize(arguments.gold.size());
+        reference.run(arguments.call_on_host(again));
+      }
+      if (!is_poison({&again[it.start + i * width], width}))
+        return place_of(it, i) + " was never written";
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-size_t bytes_of(const Argument &output) {
-  size_t bytes = output.type.bytes;
-  for (const size_t side : output.shape) bytes *= side;
-  return bytes;
+std::vector<Argument> described(const Arguments &arguments) {
+  std::vector<Argument> all;
+  size_t outputs = 0;
+  for (const std::any &each : *arguments.kept) {
+    if (each.type() == typeid(std::vector<std::byte>)) continue;  // The reference's answer.
+    all.push_back(
+        described_as_one_of<float, double, bool, char, int8_t, uint8_t, short, unsigned short, int,
+                            unsigned, long, unsigned long, long long, unsigned long long>(each));
+    if (all.back().role == Parameter::output)
+      all.back().start = arguments.output_offsets[outputs++];
+  }
+  return all;
 }
 
-Fault find_wrong_element(const Argument &output, Bytes actual, Bytes gold, Tolerance tolerance) {
-  return compare_as_one_of<float, double, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t,
-                           int64_t, uint64_t>(output, actual, gold, tolerance);
+// The reference must write every element, and pass its own test.
+Arguments with_gold(Arguments arguments, std::vector<std::byte> gold, const Functions &functions) {
+  arguments.with_answer(std::move(gold));
+  Fault fault = find_unwritten(arguments, functions.reference);
+  if (!fault) fault = find_fault({}, arguments, arguments.gold);
+  if (!fault) return arguments;
+  throw BadInput("ref_", functions.suffix,
+                 ".cpp: with these cases, the reference is at fault: ", *fault);
+}
+
+Rules rules_of(const Exercise &exercise) {
+  const Tolerance tolerance = exercise.tolerance.value_or(Tolerance{});
+  const auto all_bytes = [](const Operands &of) {
+    const Sizes inputs = of.call().input_bytes;
+    return std::reduce(inputs.begin(), inputs.end(), of.output_bytes);
+  };
+  return {.find_fault = std::bind_front(find_fault, tolerance), .work = all_bytes};
 }
 
 }  // namespace cudalabs::own

@@ -18,7 +18,7 @@ ONLY_RUNG = Rung("opt", "The instructor's solution", "", "full marks for speed")
 
 
 def lab_names() -> list[str]:
-    return sorted(path.parents[1].name for path in ROOT.glob("labs/*/harness/exercise.cpp"))
+    return sorted(path.parents[1].name for path in ROOT.glob("labs/*/harness/cases.cpp"))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ DimensionSpec half_of_zipf_pair(unsigned shift) {
 Problem classic_256x4096(Random &random) {
   const auto grid =
       std::make_shared<Grid>(classic_input(INPUT_HEIGHT, INPUT_WIDTH, 0, 256, 4096, 8));
-  const auto id = [grid](Random &, size_t place) { return grid->ids()[place]; };
+  const auto id = [grid](Random &, size_t place) { return grid->data()[place]; };
   return array_problem({.shape = {2, {grid->height, grid->width}},
                         .columns = ids_of(NumberType::u32, 256, id),
                         .rows = ids_of(NumberType::u32, 4096),

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "common/gpu/counting/binner.h"
-#include "common/gpu/cuda_only.h"
 #include "common/harness/machine.h"
+#include "common/harness/variant_table.h"
 #include "histogram/harness/cub_peer.h"
 #include "histogram/library/binning/even_bins.h"
 #include "histogram/library/cpu/cpu_histogram.h"
@@ -233,16 +233,13 @@ Problem array_problem(const ArraySpec &spec, Random &random) {
   }
   if (spec.weights) draw(sample_weights, draw_weights(spec));
 
-  Call on_host;
-  for (const std::vector<std::byte> &input : data->inputs) {
-    on_host.inputs[problem.operands.inputs.size()] = input.data();
-    problem.operands.inputs.emplace_back(input);
-  }
+  problem.operands.inputs.assign(std::begin(data->inputs), std::end(data->inputs));
   data->gold.resize(problem.operands.output_bytes, std::byte{poison});
+  const Call call = problem.operands.call_on_host(data->gold);
   // On a benchmark's long arrays, the CPU path gives the expected answer. `check` compares it with
   // the reference.
-  (spec.shape.size() >> 25 != 0 ? cpu_histogram : ref_histogram)(spec.arrays_of(on_host),
-                                                                 spec.totals_at(data->gold.data()));
+  const auto solve = spec.shape.size() >> 25 != 0 ? cpu_histogram : ref_histogram;
+  solve(spec.arrays_of(call), spec.totals_at(call.output));
   problem.find_fault = [=](Bytes output) { return compare_outputs(spec, output, data->gold); };
   problem.adds_to_output = spec.accumulate;
   problem.with_other_data = maker_of(spec);

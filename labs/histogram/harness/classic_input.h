@@ -21,7 +21,8 @@ struct Grid {
   }
   std::span<uint32_t> row(size_t y) const { return {rows()[y], width}; }
   // From the first ID to the last, with the padding between rows.
-  std::span<uint32_t> ids() const { return {*rows(), height ? (height - 1) * pitch + width : 0}; }
+  uint32_t *data() const { return *rows(); }
+  size_t size() const { return height ? (height - 1) * pitch + width : 0; }
 };
 
 // The same IDs from the same seed as every copy of the classic lab.

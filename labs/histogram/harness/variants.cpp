@@ -15,13 +15,6 @@ DECLARE_RUNG(opt_2dhisto, histogram_5_tile_queue);
 namespace cudalabs::histogram {
 namespace {
 
-void ref_with_pitch(const uint32_t *input, size_t height, size_t width, size_t pitch,
-                    uint8_t *bins) {
-  std::vector<uint32_t *> rows(width == 0 ? 0 : height);  // The classic signature lacks const.
-  for (size_t y = 0; y < rows.size(); ++y) rows[y] = const_cast<uint32_t *>(input) + y * pitch;
-  ref_2dhisto(rows.data(), rows.size(), width, bins);
-}
-
 Variant cub_variant() {
   const auto run = [](const Call &call) {
     const Samples ids{SampleType::u32, call.inputs[0], nullptr,
@@ -37,9 +30,9 @@ Variant cub_variant() {
 }  // namespace
 
 Lab lab() {
-  Lab whole = exercise();
+  Lab whole = handout_lab();
   whole.variants = {
-      on_cpu("ref", ref_with_pitch),
+      rules().reference,
       on_cpu("cpu", cpu_2dhisto),
       on_gpu("global-atomics", PREPARED_RUNG(histogram_1_global_atomics)),
 #if HISTO_HEIGHT * HISTO_WIDTH <= 8192  // These keep every bin in shared memory.

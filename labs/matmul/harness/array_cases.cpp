@@ -4,6 +4,7 @@
 
 #include "common/gpu/cuda_only.h"
 #include "common/harness/machine.h"
+#include "common/harness/variant_table.h"
 #include "matmul/harness/lab.h"
 #include "matmul/library/cpu/cpu_matmul.h"
 #include "matmul/library/methods.h"

@@ -18,8 +18,8 @@ Maker of_int64(Layout layout, Int64Values of_a = {}, Int64Values of_b = {}) {
       if (values.last) matrix.values.back() = *values.last;
     };
   };
-  return [make = filled<ProductI64>(layout, fill(of_a), fill(of_b))](Random &random) {
-    return with_int64_variants(make(random));
+  return [inputs = filled<ProductI64>(layout, fill(of_a), fill(of_b))](Random &random) {
+    return with_int64_variants(problem_of(rules<ProductI64>(), inputs(random)));
   };
 }
 

@@ -1,10 +1,9 @@
-// The matmul lab as the harness sees it: how two matrices become a Problem, which judges a result.
+// The matmul lab as the harness sees it, and how a product is judged.
 #pragma once
 
 #include <limits>
-#include <memory>
 
-#include "common/harness/lab.h"
+#include "common/harness/exercise.h"
 #include "matmul/tool/calls.h"
 #include "matmul/tool/verify.h"
 
@@ -23,51 +22,45 @@ std::vector<int8_t> low_bytes(const auto &matrix, bool transposed) {
   return bytes;
 }
 
-// With `gold`, every element is compared, however large the product.
+// Each row of C is followed by `c_padding` elements.
 template <class P>
-Problem problem_of(MatrixOf<P> a, MatrixOf<P> b, std::vector<IntOf<P>> gold = {},
-                   size_t c_padding = 0, size_t misalignment = 0, bool suits_cublas = true) {
-  struct Data {
-    MatrixOf<P> a, b;
-    std::vector<IntOf<P>> gold;
-    std::vector<int8_t> low_a = {}, low_b = {};
-  };
-  const auto data = std::make_shared<Data>(Data{std::move(a), std::move(b), std::move(gold)});
-  if (suits_cublas) {
-    data->low_a = low_bytes(data->a, false);
-    data->low_b = low_bytes(data->b, true);
-  }
-  const auto find_fault = [=](Bytes output) -> Fault {
-    if (output.empty()) return std::nullopt;
-    const P p = product_of(data->a, data->b, view_as<IntOf<P>>(output).data(), c_padding);
+Arguments arguments_of(MatrixOf<P> a, MatrixOf<P> b, size_t c_padding = 0,
+                       bool suits_cublas = true) {
+  const P p = product_of(a, b, nullptr, c_padding);
+  const OutputArray<IntOf<P>> c{"C", {Matrix::extent(p.m, p.n, p.ldc)}};
+  std::vector<int8_t> low_a, low_b;
+  if (suits_cublas) low_a = low_bytes(a, false), low_b = low_bytes(b, true);
+  return Arguments(p.m, p.n, p.k, std::move(a.values), p.lda, std::move(b.values), p.ldb, c, p.ldc,
+                   std::move(low_a), std::move(low_b));
+}
+
+// The reference is too slow for a large product. So every element is compared only if the product
+// is small, or its answer is given.
+template <class P = Product>
+Rules rules(bool suits_cublas = true) {
+  const auto find_fault = [](const Arguments &of, Bytes c) -> Fault {
+    if (c.empty()) return std::nullopt;
+    const P p = product_of<P>(of.call_on_host(c));
     for (size_t row = 0; row + 1 < p.m; ++row) {
-      const Bytes gap = std::as_bytes(std::span(p.c + row * p.ldc + p.n, c_padding));
-      if (std::ranges::count(gap, std::byte{poison}) != std::ssize(gap))
+      if (!is_poison(std::as_bytes(std::span(p.c + row * p.ldc + p.n, p.ldc - p.n))))
         return concat("the padding after row ", row, " of C was written");
     }
-    return data->gold.empty() ? verify_product(p)
-                              : compare_every_element(p, data->gold.data(), p.ldc);
+    if (of.gold.empty()) return verify_product(p);
+    return compare_every_element(p, view_as<IntOf<P>>(of.gold).data(), p.ldc);
   };
   // Each matrix gets its own range, so that a second call seldom has as many digits as the first.
-  const auto with_other_data = [=](Random &random) {
-    MatrixOf<P> other[] = {data->a, data->b};
-    for (auto &matrix : other) {
+  const auto other_data = [suits_cublas](const Sizes &sizes, Random &random) {
+    const auto [m, n, k, lda, ldb, ldc] = sizes;
+    MatrixOf<P> a(m, k, lda - k), b(k, n, ldb - n);
+    for (MatrixOf<P> *matrix : {&a, &b}) {
       const int64_t high =
           std::numeric_limits<IntOf<P>>::max() >> 8 * random.below(sizeof(IntOf<P>)) >> 1;
-      matrix.fill({-high, high}, random);
+      matrix->fill({-high, high}, random);
     }
-    return problem_of(std::move(other[0]), std::move(other[1]), {}, c_padding, misalignment,
-                      suits_cublas);
+    return arguments_of(std::move(a), std::move(b), ldc - n, suits_cublas);
   };
-  Operands operands = operands_of(data->a, data->b, c_padding);
-  for (const auto *low : {&data->low_a, &data->low_b})
-    operands.inputs.push_back(std::as_bytes(std::span(*low)));
-  const size_t operations = 2 * data->a.rows * data->a.columns * data->b.columns;
-  Problem problem{operands, operations, find_fault, with_other_data, {misalignment, misalignment}};
-  problem.variant_for = [suits_cublas](const Variant &same) {
-    return suits_cublas || same.name != floor_name ? &same : nullptr;
-  };
-  return problem;
+  const auto work = [](const Operands &of) { return 2 * of.sizes[0] * of.sizes[1] * of.sizes[2]; };
+  return {.find_fault = find_fault, .other_data = other_data, .work = work};
 }
 
 struct Layout {
@@ -77,13 +70,14 @@ struct Layout {
 };
 
 template <class P = Product>
-Maker filled(Layout layout, const auto &fill_a, const auto &fill_b) {
+Inputs filled(Layout layout, const auto &fill_a, const auto &fill_b) {
   return [=](Random &random) {
     MatrixOf<P> a(layout.m, layout.k, layout.padding);
     MatrixOf<P> b(layout.k, layout.n, layout.padding);
     fill_a(a, random);
     fill_b(b, random);
-    return problem_of(std::move(a), std::move(b), {}, layout.padding, layout.misalignment);
+    return arguments_of(std::move(a), std::move(b), layout.padding)
+        .misaligned_by({layout.misalignment, layout.misalignment});
   };
 }
 
@@ -92,9 +86,7 @@ Maker filled(Layout layout, const auto &fill_a, const auto &fill_b) {
 cudaError_t cublas_int8(const int8_t *a, const int8_t *b_transposed, int32_t *c, size_t m, size_t n,
                         size_t k, cudaStream_t stream);
 
-std::vector<Case> cases();
-Problem random_problem(Random &random);
-Lab exercise();  // What a handout has: `opt`, the floor and the cases.
-Lab lab();       // The exercise, with every other variant and with `run`.
+Lab handout_lab();  // With only `opt` and the floor.
+Lab lab();          // With every variant, and with `run`.
 
 }  // namespace cudalabs::matmul

@@ -1,6 +1,5 @@
 // The benchmarks with a short side, and their floor.
 #include "common/harness/machine.h"
-#include "common/harness/random_data.h"
 #include "matmul/harness/extra_cases.h"
 
 namespace cudalabs::matmul {
@@ -40,8 +39,9 @@ Case thin(const char *name, size_t m, size_t n, size_t k, ValueRange range = any
     MatrixOf<P> b = drawn_in_parallel<P>(k, n, range, random);
     std::vector<IntOf<P>> gold(m * n);
     cpu_matmul(product_of(a, b, gold.data()));
-    const Problem problem =
-        problem_of(std::move(a), std::move(b), std::move(gold), 0, 0, /*suits_cublas=*/false);
+    Arguments arguments = arguments_of(std::move(a), std::move(b), 0, /*suits_cublas=*/false);
+    Problem problem = problem_of(rules<P>(false), arguments.with_answer(std::move(gold)));
+    problem.variant_for = [](const Variant &it) { return it.name != floor_name ? &it : nullptr; };
     return std::is_same_v<P, Product> ? problem : with_int64_variants(problem);
   };
   return {name, Size::timed, make, {"opt", "move"}};

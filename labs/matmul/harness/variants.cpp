@@ -28,7 +28,7 @@ cudaError_t wgmma_or_mma(const Product &product, void *workspace, size_t bytes,
 }  // namespace
 
 Lab lab() {
-  Lab whole = exercise();
+  Lab whole = handout_lab();
   const Variant cublas = whole.variants.back();
   whole.variants = {
       on_cpu("ref", ref_matmul),

@@ -1,7 +1,9 @@
 // A matrix in host memory. P is the type of its products, such as Product.
 #pragma once
 
-#include "common/cli/variant.h"
+#include <algorithm>
+#include <vector>
+
 #include "common/huge_pages.h"
 #include "common/include/cudalabs/product.h"
 #include "common/random.h"
@@ -63,14 +65,6 @@ P product_of(const MatrixOf<P> &a, const MatrixOf<P> &b, const IntOf<P> *c, size
           b.pitch,
           const_cast<IntOf<P> *>(c),
           b.columns + c_padding};
-}
-
-template <class P>
-Operands operands_of(const MatrixOf<P> &a, const MatrixOf<P> &b, size_t c_padding = 0) {
-  const P p = product_of(a, b, nullptr, c_padding);
-  return {{std::as_bytes(std::span(a.values)), std::as_bytes(std::span(b.values))},
-          {p.m, p.n, p.k, p.lda, p.ldb, p.ldc},
-          Matrix::extent(p.m, p.n, p.ldc) * sizeof(IntOf<P>)};
 }
 
 }  // namespace cudalabs::matmul

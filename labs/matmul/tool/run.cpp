@@ -148,7 +148,9 @@ void multiply(const Job &job, const Variants &variants, const MatrixOf<P> &a,
     const bool use_gpu = is_worth_starting_cuda(1.0 * m * n * a.columns) && has_working_gpu();
     variant = &find_named(variants, use_gpu ? "opt" : "cpu", "variant");
   }
-  const Operands operands = operands_of(a, b);
+  const Operands operands{{std::as_bytes(std::span(a.values)), std::as_bytes(std::span(b.values))},
+                          {m, n, a.columns, a.pitch, b.pitch, n},
+                          m * n * sizeof(IntOf<P>)};
   ChunkRunner runner(*variant, operands);
   runner.run(operands);
   const auto c = runner.output<IntOf<P>>(0, m * n);

@@ -4,6 +4,7 @@
 
 #include "common/gpu/cuda_only.h"
 #include "common/harness/machine.h"
+#include "common/harness/variant_table.h"
 #include "common/numbers/plain_access.h"
 #include "mode/harness/opt_methods.h"
 #include "mode/library/cpu/cpu_mode.h"

@@ -1,4 +1,5 @@
-// The inputs of `check` and `bench`. Each named one is a way that modes go wrong.
+// The cases, and how a result is judged. Each named case is a way that modes go wrong.
+#include "common/harness/machine.h"
 #include "common/harness/random_data.h"
 #include "common/huge_pages.h"
 #include "mode/harness/lab.h"
@@ -12,16 +13,8 @@ constexpr uint32_t scatter = 2654435761U;
 using Draw = std::function<int32_t(Random &)>;
 using Source = std::function<Values(Random &)>;
 
-Maker from(const Source &source) {
-  return [source](Random &random) { return problem_of(source(random)); };
-}
-
-Maker solved_by(decltype(ref_mode) *solve, const Source &source) {
-  return [=](Random &random) {
-    Values values = source(random);
-    const Mode gold = solve(values.data(), values.size());
-    return problem_of(std::move(values), gold);
-  };
+Inputs from(const Source &source) {
+  return [source](Random &random) { return arguments_of(source(random)); };
 }
 
 Source fixed(const Values &values) {
@@ -110,12 +103,19 @@ int32_t false_favourite(Random &random) {
 }
 
 // One value occurs three times more than `count`, and 1000 others lie evenly among its copies.
-Maker count_past(size_t count) {
+Inputs count_past(size_t count) {
   return [=](Random &random) {
     const auto common = static_cast<int32_t>(random.below(1 << 30));
     Values values(count + 1003, common);
     for (int32_t i = 0; i < 1000; ++i) values[count / 1000 * i] = -1 - i;
-    return problem_of(std::move(values), Mode{common, count + 3});
+    return arguments_of(std::move(values)).with_answer(std::array{Mode{common, count + 3}});
+  };
+}
+
+Inputs random_case(Random &random) {
+  const size_t size = random.below(4) == 0 ? 1 + random.size(14) : 16'000 + random.size(18);
+  return [size, misalignment = sizeof(int32_t) * random.below(4)](Random &data) {
+    return arguments_of(close_counts(size, data)).misaligned_by({misalignment});
   };
 }
 
@@ -135,61 +135,75 @@ Values close_counts(size_t size, Random &random) {
   return drawn(size, uniform(keys, random.next(), stride))(random);
 }
 
-std::vector<Case> cases(decltype(ref_mode) *solve_timed) {
+Exercise this_exercise() {
   using enum Size;
   constexpr uint64_t all_values = uint64_t{1} << 32;
-  const auto solved = std::bind_front(solved_by, solve_timed);
-  return {
-      {"one-value", quick, from(fixed({-7}))},
-      {"ties", quick, from(fixed({1, 2, 3, 3, 2}))},
-      {"range-overflow", quick, from(fixed({INT32_MAX, INT32_MIN, 0, INT32_MIN, INT32_MAX}))},
-      {"top-of-range", quick, from(drawn(30'001, uniform(9, INT32_MAX - 8)))},
-      {"across-zero", quick, from(drawn(40'000, uniform(300'000, -150'000)))},
-      {"skewed", quick, from(drawn(30'000, zipf))},
-      {"far-outlier", quick, from(hiding(INT32_MIN, 1, drawn(20'000, uniform(10))))},
-      {"hidden-mode", quick, from(hiding(1 << 30, 5'000, drawn(30'000, uniform(10))))},
-      {"hidden-tie", quick, from(hiding(-99'999, 10'000, drawn(20'000, uniform(1))))},
-      {"strays-lose", quick,
+  const std::vector<Exercise::NamedCase> cases = {
+      {"one-value", from(fixed({-7}))},
+      {"ties", from(fixed({1, 2, 3, 3, 2}))},
+      {"range-overflow", from(fixed({INT32_MAX, INT32_MIN, 0, INT32_MIN, INT32_MAX}))},
+      {"top-of-range", from(drawn(30'001, uniform(9, INT32_MAX - 8)))},
+      {"across-zero", from(drawn(40'000, uniform(300'000, -150'000)))},
+      {"skewed", from(drawn(30'000, zipf))},
+      {"far-outlier", from(hiding(INT32_MIN, 1, drawn(20'000, uniform(10))))},
+      {"hidden-mode", from(hiding(1 << 30, 5'000, drawn(30'000, uniform(10))))},
+      {"hidden-tie", from(hiding(-99'999, 10'000, drawn(20'000, uniform(1))))},
+      {"strays-lose",
        from(hiding(1 << 29, 7'000, hiding(-1 << 29, 7'000, drawn(24'000, uniform(1)))))},
-      {"hidden-majority", quick, from(hiding(1 << 30, 19'000, drawn(30'000, uniform(10))))},
-      {"hidden-rival", quick, from(hiding(12'345, 1'850, drawn(30'000, zipf)))},
-      {"scattered-keys", quick, from(drawn(50'000, uniform(700, 0, scatter)))},
-      {"too-many-keys", quick, from(drawn(150'000, few_keys_and_a_tail))},
-      {"ascending", quick, from(in_order(drawn(20'003, uniform(3'000, 5, scatter))))},
-      {"descending", quick,
-       from(in_order(drawn(20'003, uniform(3'000, 5, scatter)), std::greater()))},
-      {"nearly-sorted", quick,
-       from(hiding(0, 2, in_order(drawn(60'000, uniform(9'000, 0, scatter)))))},
-      {"three-kinds-of-group", quick, from(groups_of({3, 8'189, 8'193, 65'535, 65'536, 160'001}))},
-      {"full-groups", full, from(groups_of({65'535, 65'535, 65'535, 65'535, 65'535}))},
-      {"colliding-keys", full, from(drawn(1'000'000, uniform(60'000, 7, 1 << 16)))},
-      {"random-groups", full, from(random_groups)},
-      {"small-groups", full, from(drawn(2'000'000, uniform(all_values)))},
-      {"past-24-bits", grid, count_past(1 << 24)},
-      {"range-10", timed, solved(drawn(bench_size, uniform(10)))},
-      {"range-32k", timed, solved(drawn(bench_size, uniform(1 << 15)))},
-      {"range-1m", timed, solved(drawn(bench_size, uniform(1 << 20)))},
-      {"zipf", timed, solved(drawn(bench_size, zipf))},
-      {"full", timed, solved(drawn(bench_size, uniform(all_values)))},
-      {"strays", timed, solved(drawn(bench_size, two_clusters))},
-      {"hostile", timed, solved(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite)))},
-      {"keys-1000", timed, solved(drawn(bench_size, uniform(1000, 0, scatter)))},
-      {"keys-50k", timed, solved(drawn(bench_size, uniform(50'000, 0, scatter)))},
-      {"sorted", timed, solved(runs_of_16)},
-      {"normal", timed, solved(drawn(bench_size, wide_normal))},
-      {"short", timed, from(drawn(1 << 20, uniform(100)))},
-      {"medium-range-1m", timed, solved(drawn(3'000'000, uniform(1'000'000)))},
-      {"medium-full", timed, solved(drawn(1 << 24, uniform(all_values)))},
-      {counted_case, timed, from(drawn(1 << 18, uniform(1 << 10)))},
-      {graded_case, timed, solved(drawn(bench_size / 2, uniform(1 << 20)))},
-      {"past-31-bits", huge, count_past(size_t{1} << 31)},
+      {"hidden-majority", from(hiding(1 << 30, 19'000, drawn(30'000, uniform(10))))},
+      {"hidden-rival", from(hiding(12'345, 1'850, drawn(30'000, zipf)))},
+      {"scattered-keys", from(drawn(50'000, uniform(700, 0, scatter)))},
+      {"too-many-keys", from(drawn(150'000, few_keys_and_a_tail))},
+      {"ascending", from(in_order(drawn(20'003, uniform(3'000, 5, scatter))))},
+      {"descending", from(in_order(drawn(20'003, uniform(3'000, 5, scatter)), std::greater()))},
+      {"nearly-sorted", from(hiding(0, 2, in_order(drawn(60'000, uniform(9'000, 0, scatter)))))},
+      {"three-kinds-of-group", from(groups_of({3, 8'189, 8'193, 65'535, 65'536, 160'001}))},
+      {"full-groups", from(groups_of({65'535, 65'535, 65'535, 65'535, 65'535})), full},
+      {"colliding-keys", from(drawn(1'000'000, uniform(60'000, 7, 1 << 16))), full},
+      {"random-groups", from(random_groups), full},
+      {"small-groups", from(drawn(2'000'000, uniform(all_values))), full},
+      {"past-24-bits", count_past(1 << 24), grid},
+      {"range-10", from(drawn(bench_size, uniform(10))), timed},
+      {"range-32k", from(drawn(bench_size, uniform(1 << 15))), timed},
+      {"range-1m", from(drawn(bench_size, uniform(1 << 20))), timed},
+      {"zipf", from(drawn(bench_size, zipf)), timed},
+      {"full", from(drawn(bench_size, uniform(all_values))), timed},
+      {"strays", from(drawn(bench_size, two_clusters)), timed},
+      {"hostile", from(hiding(-7, bench_size / 100, drawn(bench_size, false_favourite))), timed},
+      {"keys-1000", from(drawn(bench_size, uniform(1000, 0, scatter))), timed},
+      {"keys-50k", from(drawn(bench_size, uniform(50'000, 0, scatter))), timed},
+      {"sorted", from(runs_of_16), timed},
+      {"normal", from(drawn(bench_size, wide_normal)), timed},
+      {"short", from(drawn(1 << 20, uniform(100))), timed},
+      {"medium-range-1m", from(drawn(3'000'000, uniform(1'000'000))), timed},
+      {"medium-full", from(drawn(1 << 24, uniform(all_values))), timed},
+      {"past-31-bits", count_past(size_t{1} << 31), huge},
   };
+  return {.cases = cases,
+          .random_case = random_case,
+          .counted = from(drawn(1 << 18, uniform(1 << 10))),
+          .timed = from(drawn(bench_size / 2, uniform(1 << 20)))};
 }
 
-Problem random_problem(Random &random) {
-  const size_t size = random.below(4) == 0 ? 1 + random.size(14) : 16'000 + random.size(18);
-  const size_t misalignment = sizeof(int32_t) * random.below(4);
-  return problem_of(close_counts(size, random), {}, misalignment);
+Rules rules() {
+  const auto other_data = [](const Sizes &of, Random &random) {
+    return arguments_of(close_counts(of[0], random));
+  };
+  return {on_cpu("ref", ref_mode), find_wrong_mode<Mode>, other_data};
+}
+
+Lab handout_lab() {
+  using enum Command;
+  const Lab lab{
+      .name = "mode",
+      .summary = "Finds the most frequent of some integers; of several, the smallest.",
+      .options = {{"size", "N", {classic}, "how many values (default: 2^22; with --verbose, 30)"},
+                  {"range", "N", {classic}, "draw them from 0 to N - 1 (default: 10)"},
+                  {"verbose", "", {classic}, "show the data, sorted too, and its counts"}},
+      .variants = {on_gpu(), floor_that_reads(1)},
+      .past_random_sizes = "colliding-keys",
+      .largest_simulated_case = 1 << 18};
+  return lab_of(this_exercise(), rules(), lab);
 }
 
 }  // namespace cudalabs::mode

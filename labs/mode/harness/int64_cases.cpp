@@ -1,9 +1,6 @@
 #include "mode/harness/int64_cases.h"
 
-#include <memory>
-
 #include "common/harness/machine.h"
-#include "common/harness/random_data.h"
 #include "common/harness/variant_table.h"
 #include "common/huge_pages.h"
 #include "mode/harness/cub_peer.h"
@@ -21,22 +18,19 @@ Variants all_int64_variants() {
       {on_gpu("opt-sampled", CUDA_ONLY(always_sample<int64_t>), opt_mode_i64_workspace_bytes),
        on_gpu("opt-partition", CUDA_ONLY(always_partition<int64_t>), opt_mode_i64_workspace_bytes),
        on_gpu("cub", CUDA_ONLY(cub_mode<int64_t>), cub_workspace_bytes<int64_t>),
-       flat_read_floor(sizeof(int64_t))});
+       floor_that_reads(1)});
   return table;
 }
 
 // On long inputs the CPU path gives the expected answer. `check` compares it with the reference.
 Problem int64_problem(std::vector<int64_t> values) {
   const auto solve = values.size() > 1 << 22 ? cpu_mode<int64_t> : ref_mode_i64;
-  const ModeI64 gold = solve(values.data(), values.size());
-  const auto kept = std::make_shared<const std::vector<int64_t>>(std::move(values));
-  const Bytes bytes = std::as_bytes(std::span(*kept));
-  Problem problem{{{bytes}, {kept->size()}, sizeof gold}, bytes.size()};
-  problem.find_fault = [gold](Bytes output) {
-    return compare_modes(view_as<ModeI64>(output)[0], gold);
-  };
-  problem.with_other_data = [kept](Random &random) {
-    return widened_at_random(problem_of(close_counts(kept->size(), random), Mode{}), random);
+  const size_t size = values.size();
+  Problem problem = problem_of({on_cpu("ref", solve), find_wrong_mode<ModeI64>},
+                               arguments_of<ModeI64>(std::move(values)));
+  problem.with_other_data = [size](Random &random) {
+    Arguments narrow = arguments_of(close_counts(size, random));
+    return widened_at_random(problem_of(rules(), narrow.with_answer(std::array{Mode{}})), random);
   };
   problem.variant_for = namesakes_in(all_int64_variants());
   return problem;
@@ -83,7 +77,7 @@ Problem widened(const Problem &narrow, Widening how) {
     values[i] = static_cast<int64_t>(from[i] * how.factor + how.shift);
   Problem wide = int64_problem(std::move(values));
   wide.misalignments = {narrow.misalignments[0] / sizeof(int32_t) % 2 * sizeof(int64_t)};
-  wide.with_other_data = [narrow, keeps_values_alive = wide.with_other_data](Random &random) {
+  wide.with_other_data = [narrow](Random &random) {
     return widened_at_random(narrow.with_other_data(random), random);
   };
   return wide;
@@ -95,7 +89,8 @@ Problem widened_at_random(const Problem &narrow, Random &random) {
 }
 
 std::vector<Case> int64_cases() {
-  const auto like = [narrow = cases(ref_mode)](const char *name, Size size, Widening how) -> Case {
+  const auto like = [narrow = handout_lab().cases](const char *name, Size size,
+                                                   Widening how) -> Case {
     const Maker make = find_named(narrow, name, "case").make;
     return {concat("int64-", name), size,
             [=](Random &random) { return widened(make(random), how); }};

@@ -1,7 +1,7 @@
 // The mode lab as the harness sees it.
 #pragma once
 
-#include "common/harness/lab.h"
+#include "common/harness/exercise.h"
 #include "mode/tool/calls.h"
 
 namespace cudalabs::mode {
@@ -12,14 +12,18 @@ Values draw_values(size_t size, Random &random, const std::function<int32_t(Rand
 // Close counts of a random number of keys, which are side by side or far apart.
 Values close_counts(size_t size, Random &random);
 
-// Without `gold`, it calls the reference.
-Problem problem_of(Values values, std::optional<Mode> gold = {}, size_t misalignment = 0);
-
-// `solve_timed` gives the answers of the timed cases, each of which takes the reference many
-// seconds.
-std::vector<Case> cases(decltype(ref_mode) *solve_timed);
-Problem random_problem(Random &random);
-Lab exercise();  // What a handout has: `opt`, the floor and the cases.
-Lab lab();       // The exercise, with every other variant and with `run`.
+template <class Result = Mode>
+Arguments arguments_of(auto values) {
+  const size_t size = values.size();
+  return {std::move(values), size, OutputArray<Result>{"mode", {}}};
+}
+template <class Result>
+Fault find_wrong_mode(const Arguments &of, Bytes output) {
+  return compare_modes(view_as<Result>(output)[0], view_as<Result>(of.gold)[0]);
+}
+Rules rules();
+Exercise this_exercise();
+Lab handout_lab();  // With only `opt` and the floor.
+Lab lab();          // With every variant, and with `run`.
 
 }  // namespace cudalabs::mode

@@ -15,9 +15,9 @@ DECLARE_RUNG(opt_mode, mode_3_half_sort);
 namespace cudalabs::mode {
 
 Lab lab() {
-  Lab whole = exercise();
+  Lab whole = handout_lab();
   whole.variants = {
-      on_cpu("ref", ref_mode),
+      rules().reference,
       on_cpu("cpu", cpu_mode<int32_t>),
       on_gpu("thrust", RUNG(mode_1_thrust)),
       on_gpu("longest-run", RUNG(mode_2_longest_run)),
@@ -29,7 +29,7 @@ Lab lab() {
       on_gpu("cub", CUDA_ONLY(cub_mode<int32_t>), cub_workspace_bytes<int32_t>),
       whole.variants.back(),
   };
-  whole.cases = cases(cpu_mode<int32_t>);  // `check` compares that with the reference.
+  solve_timed_cases_by_cpu(whole, this_exercise(), rules());
   add_to_bench(whole, {"range-10", "range-32k", "range-1m", "zipf", "full", "strays", "hostile"},
                {"thrust", "longest-run", "half-sort", "opt", "cub", "read"});
   add_to_bench(

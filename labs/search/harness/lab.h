@@ -1,25 +1,28 @@
 // The search lab as the harness sees it.
 #pragma once
 
-#include "common/harness/lab.h"
+#include "common/harness/exercise.h"
 #include "common/harness/sample_text.h"
 #include "search/opt_search.h"
 #include "search/tool/query.h"
 
 namespace cudalabs::search {
 
-// The output has space for `capacity` offsets. Without `gold`, it calls the reference.
-Problem problem_of(const TextBlock &text, const Query &query, size_t capacity,
-                   std::optional<Answer> gold = {}, size_t misalignment = 0);
-
+// The output has room for `capacity` offsets.
+Arguments arguments_of(auto text, const Query &query, size_t capacity) {
+  const size_t size = text.size();
+  return Arguments(std::move(text), size, query.keyword, query.keyword.size(), query.ignore_case,
+                   OutputArray<uint64_t>{"matches", {1 + capacity}}, capacity);
+}
+// Here it has room for every match. `search` counts them.
+Inputs all_matches(decltype(english_text) *make_text, size_t size, const Query &query,
+                   decltype(ref_search) *search = ref_search);
 // Copies `keyword` into `text` at `count` random places, where it fits.
 void plant(std::string &text, std::string_view keyword, size_t count, Random &random);
 
-// `solve_timed` gives the answers of the timed cases, each of which takes the reference seconds.
-std::vector<Case> cases(decltype(ref_search) *solve_timed);
-Problem random_problem(Random &random);
-Lab exercise();  // What a handout has: `opt`, the floor and the cases.
-Lab lab();       // The exercise, with every other variant and with `run`.
+Rules rules();
+Lab handout_lab();  // With only `opt` and the floor.
+Lab lab();          // With every variant, and with `run`.
 
 // Calls `search` with the arguments that every search has, and then with `more`.
 inline auto call_search(auto search, const Call &call, auto... more) {

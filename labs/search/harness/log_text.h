@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "common/harness/random_data.h"
 #include "common/huge_pages.h"
+#include "common/random.h"
 
 namespace cudalabs::search {
 

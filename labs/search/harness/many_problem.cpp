@@ -3,32 +3,29 @@
 namespace cudalabs::search {
 namespace {
 
-bool is_untouched(Bytes bytes) {
-  return std::ranges::count(bytes, std::byte{poison}) == std::ssize(bytes);
-}
-
-Problem problem_for(const std::shared_ptr<const ManyQuery> &query, const TextBlock &text,
+Problem problem_for(const std::shared_ptr<const ManyQuery> &query, std::string letters,
                     ManySetting setting) {
+  const auto kept = std::make_shared<const std::string>(std::move(letters));
+  const Text text = as_text(*kept);
   if (setting.capacity == SIZE_MAX)
-    setting.capacity = query->answer(text.text(), {}, setting.solver).total;
+    setting.capacity = query->answer(text, {}, setting.solver).total;
   const ManyOutput form{setting.capacity, setting.counts ? query->keywords.size() : 0};
-  Problem problem{query->operands(text.text(), form), text.size()};
-  problem.find_fault =
-      [form, gold = query->answer(text.text(), form, setting.solver)](Bytes output) -> Fault {
+  Problem problem{query->operands(text, form), text.size()};
+  problem.find_fault = [form,
+                        gold = query->answer(text, form, setting.solver)](Bytes output) -> Fault {
     const auto read = [&](size_t start, size_t bytes) { return output.subspan(start, bytes); };
     if (Fault fault = gold.find_fault(form, read)) return fault;
     const size_t written = gold.offsets.size(), spare = form.capacity - written;
     const Bytes offsets =
         read((form.first_offset() + written) * sizeof(uint64_t), spare * sizeof(uint64_t));
-    if (is_untouched(offsets) && is_untouched(output.last(spare * sizeof(uint32_t))))
-      return std::nullopt;
+    if (is_poison(offsets) && is_poison(output.last(spare * sizeof(uint32_t)))) return std::nullopt;
     return "the output was written past the last match";
   };
   // Other keywords would have tables of another size, so only the text changes.
   problem.with_other_data = [=](Random &random) {
-    std::string other = random_text(text.size(), random, "abAB@`");
+    std::string other = random_text(kept->size(), random, "abAB@`");
     plant_some(other, query->keywords, 20, random);
-    return problem_for(query, TextBlock(std::move(other)), setting);
+    return problem_for(query, std::move(other), setting);
   };
   problem.misalignments = {setting.misalignment};
   problem.variant_for = [query](const Variant &chosen) -> const Variant * {
@@ -43,7 +40,7 @@ Problem problem_for(const std::shared_ptr<const ManyQuery> &query, const TextBlo
 
 Problem many_problem(std::string text, Words keywords, const ManySetting &setting) {
   return problem_for(std::make_shared<const ManyQuery>(std::move(keywords), setting.ignore_case),
-                     TextBlock(std::move(text)), setting);
+                     std::move(text), setting);
 }
 
 Words random_words(size_t count, size_t shortest, size_t longest, std::string_view alphabet,

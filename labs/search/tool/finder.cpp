@@ -19,15 +19,17 @@ class OneFinder : public Finder {
       : query_(query),
         verify_(setup.verify),
         capacity_(setup.needs_offsets ? query.on_host().places_in(setup.largest_chunk.size()) : 0),
-        runner_(variant, query.operands(setup.largest_chunk, capacity_)) {}
+        runner_(variant, operands_of(setup.largest_chunk)) {}
 
   void search(const Chunk &chunk) override {
-    runner_.run(query_.operands(chunk.text, capacity_));
+    runner_.run(operands_of(chunk.text));
     total_ = runner_.output<uint64_t>(0, 1)[0];
     fetched_ = 0;
     if (!verify_) return;
-    const Answer gold = query_.reference_answer(chunk.text, capacity_);
-    require_no_fault(gold.find_fault(runner_.output<uint64_t>(0, 1 + std::min(total_, capacity_))));
+    std::vector<uint64_t> gold(1 + std::min(total_, capacity_));
+    ref_search(chunk.text.data(), chunk.text.size(), query_.on_host(),
+               {gold.data() + 1, gold.size() - 1, gold.data()});
+    require_no_fault(compare_matches(runner_.output<uint64_t>(0, gold.size()), gold));
   }
 
   MatchBatch next_batch() override {
@@ -38,6 +40,12 @@ class OneFinder : public Finder {
   void add_counts(std::span<uint64_t> counts) override { counts[0] += total_; }
 
  private:
+  Operands operands_of(Text text) const {
+    return {{std::as_bytes(text), std::as_bytes(as_text(query_.keyword))},
+            {text.size(), query_.keyword.size(), query_.ignore_case, capacity_},
+            (1 + capacity_) * sizeof(uint64_t)};
+  }
+
   Query query_;
   bool verify_;
   size_t capacity_, total_ = 0, fetched_ = 0;
@@ -147,8 +155,7 @@ void CaseFolder::fold(std::string &text) const {
 // For each byte of a chunk, a worker needs the byte itself, up to a byte of KMP's table, and an
 // offset if it lists the matches.
 Target target_of(const Query &query, const Variant &variant) {
-  const Text keyword = query.keyword.text();
-  return {{std::string(keyword.begin(), keyword.end())},
+  return {{query.keyword},
           variant.backend,
           2,
           2 + sizeof(uint64_t),

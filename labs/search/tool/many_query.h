@@ -3,7 +3,7 @@
 
 #include "common/cli/variant.h"
 #include "common/include/cudalabs/keyword_set.h"
-#include "common/text_block.h"
+#include "common/text_span.h"
 
 namespace cudalabs::search {
 

@@ -1,49 +1,28 @@
-// What a search looks for, and the reference's answer to it.
+// What a search looks for, and how its result is judged.
 #pragma once
 
 #include <iostream>
 
 #include "common/cli/read_file.h"
 #include "common/cli/variant.h"
-#include "common/text_block.h"
+#include "common/text_span.h"
 #include "search/ref_search.h"
 
 namespace cudalabs::search {
 
-struct Answer {
-  uint64_t total = 0;
-  std::vector<uint64_t> offsets;
-
-  // A variant's output is the total, and then the offsets.
-  Fault find_fault(std::span<const uint64_t> output) const {
-    if (output[0] != total) return concat("the total is ", output[0], ", but should be ", total);
-    return first_difference<uint64_t>("the offset of match", output.subspan(1, offsets.size()),
-                                      offsets);
-  }
-};
-
 struct Query {
-  TextBlock keyword;
+  std::string keyword;
   bool ignore_case = false;
 
-  Keyword on_host() const { return {keyword.data(), keyword.size(), ignore_case}; }
-
-  // In both of these, the output has room for `capacity` offsets.
-  Operands operands(Text text, size_t capacity) const {
-    return {{std::as_bytes(text), std::as_bytes(keyword.text())},
-            {text.size(), keyword.size(), ignore_case, capacity},
-            (1 + capacity) * sizeof(uint64_t)};
-  }
-  Answer reference_answer(Text text, size_t capacity = SIZE_MAX,
-                          decltype(ref_search) *search = ref_search) const {
-    Answer answer;
-    search(text.data(), text.size(), on_host(), {nullptr, 0, &answer.total});
-    answer.offsets.resize(std::min<size_t>(answer.total, capacity));
-    const Matches matches{answer.offsets.data(), answer.offsets.size(), &answer.total};
-    if (matches.capacity > 0) search(text.data(), text.size(), on_host(), matches);
-    return answer;
-  }
+  Keyword on_host() const { return {as_text(keyword).data(), keyword.size(), ignore_case}; }
 };
+
+// An output is the total, and then as many of the offsets as it has room for.
+inline Fault compare_matches(std::span<const uint64_t> is, std::span<const uint64_t> gold) {
+  if (is[0] != gold[0]) return concat("the total is ", is[0], ", but should be ", gold[0]);
+  const size_t kept = std::min(is[0], is.size() - 1);
+  return first_difference("the offset of match", is.subspan(1, kept), gold.subspan(1, kept));
+}
 
 inline std::string within_limits(std::string keyword) {
   if (keyword.empty()) throw BadInput("the keyword is empty");
@@ -62,7 +41,7 @@ inline std::string keyword_in(const std::string &path) {
 inline Query query_from(const Options &options, const std::string &typed) {
   const auto path = options.text("keyword-file");
   if (path && options.has("keyword")) throw BadInput("--keyword does not go with --keyword-file");
-  return {TextBlock(path ? keyword_in(*path) : within_limits(typed)), options.has("ignore-case")};
+  return {path ? keyword_in(*path) : within_limits(typed), options.has("ignore-case")};
 }
 
 }  // namespace cudalabs::search

@@ -161,7 +161,7 @@ Target target_from(const std::vector<std::string> &keywords, const Variant &vari
     sought = shortest_prefixes(std::move(sought), ignore_case);
   Target target = is_list
                       ? target_of(std::make_shared<const ManyQuery>(sought, ignore_case), variant)
-                      : target_of(Query{TextBlock(sought[0]), ignore_case}, variant);
+                      : target_of(Query{sought[0], ignore_case}, variant);
   if (!rules.by_lines) target.keywords = keywords;  // The output spells them as the user did.
   target.case_folder = std::move(folder);
   return target;

@@ -12,7 +12,7 @@
 #include "common/cli/variant.h"
 #include "common/gpu/resources.h"
 #include "common/io/stream/input_file.h"
-#include "common/text_block.h"
+#include "common/text_span.h"
 
 namespace cudalabs {
 

@@ -8,7 +8,7 @@ static Inputs image_of(size_t height, size_t width) {
   return [=](Random &random) -> Arguments {
     return {random_numbers<float>(height * width, 0, 255, random),
             random_numbers<float>(size_t{filter_side} * filter_side, 0, 0.08F, random),
-            Output<float>{"blurred", {height, width}}, height, width};
+            OutputArray<float>{"blurred", {height, width}}, height, width};
   };
 }
 

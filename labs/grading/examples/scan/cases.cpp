@@ -4,8 +4,8 @@ using namespace cudalabs;
 
 static Inputs values_of(size_t size, uint32_t largest = 1000) {
   return [=](Random &random) -> Arguments {
-    return {random_numbers<uint32_t>(size, 1, largest, random), Output<uint32_t>{"offsets", {size}},
-            Output<uint32_t>{"total", {}}, size};
+    return {random_numbers<uint32_t>(size, 1, largest, random),
+            OutputArray<uint32_t>{"offsets", {size}}, OutputArray<uint32_t>{"total", {}}, size};
   };
 }
 

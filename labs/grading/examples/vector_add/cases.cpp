@@ -5,7 +5,8 @@ using namespace cudalabs;
 static Inputs vectors_of(size_t size) {
   return [=](Random &random) -> Arguments {
     return {random_numbers<float>(size, -100, 100, random),
-            random_numbers<float>(size, -100, 100, random), Output<float>{"sum", {size}}, size};
+            random_numbers<float>(size, -100, 100, random), OutputArray<float>{"sum", {size}},
+            size};
   };
 }
 

@@ -1,21 +1,25 @@
-// The exercise: how a result is judged, and what is timed beside it.
-#include "common/harness/machine.h"
+// Tells the usual mistakes apart by the wrong bins that they give.
+#pragma once
+
 #include "histogram/harness/lab.h"
 
 namespace cudalabs::histogram {
-// Tells the usual mistakes apart by the wrong bins that they give.
-static std::string diagnosis(const Grid &grid, std::span<const uint8_t> bins) {
+
+inline std::string diagnosis(const Arguments &of, std::span<const uint8_t> bins) {
+  const std::span<const uint32_t> ids = view_as<uint32_t>(of.inputs[0]);
+  const size_t height = of.sizes[0], pitch = of.sizes[2];
   // The counts of the first `width` IDs of each row, up to `size` in all, modulo `limit`.
   const auto counts = [&](size_t width, size_t size, uint64_t limit = UINT64_MAX) {
     std::vector<uint64_t> totals(bin_count);
-    for (size_t y = 0; y < grid.height && y * width < size; ++y) {
-      for (const uint32_t id : grid.row(y).first(std::min(width, size - y * width))) ++totals[id];
+    for (size_t y = 0; y < height && y * width < size; ++y) {
+      for (const uint32_t id : ids.subspan(y * pitch, std::min(width, size - y * width)))
+        ++totals[id];
     }
     for (uint64_t &total : totals) total = std::min<uint64_t>(total % limit, UINT8_MAX);
     return totals;
   };
   const auto fits = [&](auto... how) { return std::ranges::equal(bins, counts(how...)); };
-  const size_t width = grid.width, size = grid.height * width;
+  const size_t width = of.sizes[1], size = height * width;
   if (size > 1 << 28) return "";  // Each guess counts the input again.
   const char *rolled_over = ": a counter rolled over, where it should have stopped at 255";
   if (fits(width, size, 1 << 8) || fits(width, size, 1 << 16) || fits(width, size, 1 << 24))
@@ -44,41 +48,6 @@ static std::string diagnosis(const Grid &grid, std::span<const uint8_t> bins) {
   if (std::ranges::equal(bins, gold, is_right_or_full))
     return ": only full bins are wrong, so a sum probably rolled over; clamp the total to 255";
   return ": counts were lost";  // If a race lost them, the simulator names its lines.
-}
-
-Problem problem_of(const Grid &grid, std::vector<uint8_t> gold_bins, size_t first_column) {
-  const size_t height = grid.height, width = grid.width, pitch = grid.pitch;
-  if (gold_bins.empty()) {
-    gold_bins.resize(bin_count);
-    ref_2dhisto(grid.rows(), height, width, gold_bins.data());
-  }
-  const auto find_fault = [=](Bytes output) {
-    const Fault fault = first_difference<uint8_t>("bin", view_as<uint8_t>(output), gold_bins);
-    return fault ? *fault + diagnosis(grid, view_as<uint8_t>(output)) : fault;
-  };
-  const auto with_other_data = [=](Random &random) {
-    return problem_of(revealing_lost_counts({height, width, pitch}, random), {}, first_column);
-  };
-  const Operands operands{{std::as_bytes(grid.ids())}, {height, width, pitch}, bin_count};
-  return {operands, 4 * height * width, find_fault, with_other_data, {4 * first_column}};
-}
-
-Lab exercise() {
-  const auto read = [](const Call &call) {
-    const Sizes &of = call.sizes;
-    return read_floor(call.inputs[0], of[0], 4 * of[1], 4 * of[2], call.output, call.stream);
-  };
-  return {.name = "histogram",
-          .summary = "Counts a 2D array of bin IDs into bins that stop at 255.",
-          .function_suffix = "2dhisto",
-          .options = {{"width", "N", {Command::classic}, "IDs in an input row (default: 3984)"},
-                      {"height", "N", {Command::classic}, "rows of the input (default: 4096)"}},
-          .variants = {on_gpu(), {.name = "read", .run = read, .is_floor = true}},
-          .cases = cases(),
-          .random_problem = random_problem,
-          .past_random_sizes = "hidden-counts",
-          .largest_simulated_case = 2 << 20,
-          .largest_simulated_run = 64 << 20};
 }
 
 }  // namespace cudalabs::histogram

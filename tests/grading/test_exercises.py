@@ -96,6 +96,15 @@ class Folders(GraderTest):
             lab = find_lab(str(self.write(name, edited(example(name), edit))))
             self.assertIn(words, files_for_make(lab)["harness/lab.h"])
 
+    def test_a_comment_in_the_ladder_is_no_part_of_its_value(self):
+        plain = edited(example("blur"), ("a right answer", "a right answer; C#"))
+        noted = edited(plain, ("each pixel\n", "each pixel  # Too easy?\n"), ("> 0", "> 0 # Any."))
+        ladders = [
+            find_lab(str(self.write(f"v{n}", it))).rungs for n, it in enumerate([plain, noted])
+        ]
+        self.assertEqual(*ladders)
+        self.assertIn("answer; C#, though", ladders[1][0].gain)
+
     def test_a_handout_has_no_solution_and_no_path(self):
         files = example("blur") | {"secret.cuh": "__global__ void secret();", "notes.txt": "secret"}
         files = edited(

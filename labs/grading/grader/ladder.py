@@ -39,7 +39,7 @@ class Rung:
 
 def read_ladder(path: Path) -> list[Rung]:
     """From a lab's ladder/rungs.ini, lowest first."""
-    rungs = configparser.ConfigParser(interpolation=None)
+    rungs = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#",))
     try:
         rungs.read_string(with_unix_lines(read_text(path)), str(path))
     except (configparser.Error, UnicodeError) as error:

@@ -64,6 +64,7 @@ class Handouts(GraderTest):
         handout = self.unpack(lab)
         # To save time, it borrows this tree's simulator. test_students.py builds a handout's own.
         objects = (BUILD / "build/joined/labs/simulator").glob("*.cpp.o")
+        objects = (path for path in objects if path.name != "views.cpp.o")  # It is linked anyway.
         built_simulator = f"SIMULATOR_OBJECTS={' '.join(map(str, objects))}"
         make("build/release/runtime_calls.inc", folder=handout)
         make("werror=1", built_simulator, folder=handout)

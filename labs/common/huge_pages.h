@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 
 namespace cudalabs {
 
@@ -17,24 +16,11 @@ inline void prefer_huge_pages(void *memory, size_t bytes) {
     madvise(static_cast<char *>(memory) + skipped, bytes - skipped, MADV_HUGEPAGE);
 }
 
-// For what a string or a vector has reserved.
-template <class Buffer>
-void prefer_huge_pages(Buffer &buffer) {
-  prefer_huge_pages(buffer.data(), buffer.capacity() * sizeof *buffer.data());
-}
-
-template <class T>
-std::unique_ptr<T[]> uninitialized_array(size_t size) {
-  auto array = std::make_unique_for_overwrite<T[]>(size);
-  prefer_huge_pages(array.get(), size * sizeof(T));
-  return array;
-}
-
 template <class Buffer>
 Buffer large_buffer(size_t size, typename Buffer::value_type value = {}) {
   Buffer buffer;
   buffer.reserve(size);
-  prefer_huge_pages(buffer);
+  prefer_huge_pages(buffer.data(), size * sizeof value);
   buffer.resize(size, value);
   return buffer;
 }

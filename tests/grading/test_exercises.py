@@ -190,6 +190,7 @@ class Built(GraderTest):
             "starter.cu does not fail": files | {"starter.cu": files["opt_vector_add.cu"]},
             "needs a .tolerance": edited(files, (".tolerance = Tolerance", "// ")),
             r"gives \(const double \*": edited(files, ("<float>(size", "<double>(size")),
+            "cases.cpp: a case gives": edited(files, ("{size}},", "{size}}," + " size," * 6)),
             "the reference is at fault": edited(files, ("size_t i = 0", "size_t i = 1")),
         }.items():
             with self.subTest(words), self.assertRaisesRegex(AssertionError, words):

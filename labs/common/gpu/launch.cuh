@@ -128,12 +128,6 @@ __device__ T load_relaxed_shared(const T *word) {
   return value;
 }
 
-// Of the threads that store to one word at a time, any one wins.
-__device__ inline void store_relaxed_shared(uint32_t *word, uint32_t value) {
-  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(word));
-  asm volatile("st.relaxed.cta.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
-}
-
 // values[i], for an array in registers. Those have no addresses, so it chooses half by half.
 template <unsigned First = 0, unsigned Count = 0, class T, unsigned Size>
 __device__ T pick(const T (&values)[Size], unsigned i) {

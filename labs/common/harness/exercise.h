@@ -48,16 +48,16 @@ class Arguments : public Operands {
   static Bytes bytes_in(const auto &it) { return std::as_bytes(std::span(it.data(), it.size())); }
 
   void add(const auto &input) { inputs.push_back(bytes_in(input)); }
-  void add(const std::integral auto &number) { sizes.at(numbers_++) = number; }
+  void add(const std::integral auto &number) { sizes[numbers_++ % most_arguments] = number; }
   void add(const std::floating_point auto &real) { add(std::bit_cast<size_t, double>(real)); }
   template <class T>
   void add(const OutputArray<T> &array) {  // All lie in one buffer, each between guards.
     if (outputs_ > 0) output_bytes = (output_bytes + 2 * guard_bytes + 255) / 256 * 256;
-    output_offsets.at(outputs_++) = output_bytes;
+    output_offsets[outputs_++ % most_arguments] = output_bytes;
     output_bytes += array.bytes();
   }
 
-  size_t numbers_ = 0, outputs_ = 0;
+  size_t numbers_ = 0, outputs_ = 0;  // Too many wrap, until a later check refuses the case.
 };
 using Inputs = std::function<Arguments(Random &)>;  // Every seed gives the same sizes and numbers.
 

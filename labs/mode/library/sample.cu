@@ -24,13 +24,17 @@ __device__ void count_hits(const Key (&mine)[each], uint32_t (&hits)[each]) {
   __shared__ uint32_t owners[sample_size], counts[sample_size];
   uint32_t names[each], entries[each];
 #pragma unroll
-  for (unsigned i = 0; i < each; ++i) names[i] = scrambled(mine[i]), hits[i] = 0;
+  for (unsigned i = 0; i < each; ++i)
+    names[i] = scrambled(mine[i]), hits[i] = owners[threadIdx.x * each + i] = 0;
+  __syncthreads();
   for (uint32_t multiplier = 0x9e3779b1;; multiplier = scrambled(multiplier) | 1) {
 #pragma unroll
     for (unsigned i = 0; i < each; ++i) {
       counts[threadIdx.x * each + i] = 0;
       entries[i] = __umulhi(names[i] * multiplier, sample_size);
-      if (hits[i] == 0) store_relaxed_shared(&owners[entries[i]], names[i]);
+      // Looking first keeps the copies of a popular value from taking turns.
+      if (hits[i] == 0 && load_relaxed_shared(&owners[entries[i]]) != names[i])
+        atomicExch(&owners[entries[i]], names[i]);
     }
     __syncthreads();
     bool has_won[each], has_more = false;

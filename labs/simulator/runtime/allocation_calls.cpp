@@ -5,7 +5,6 @@ namespace cudalabs::sim {
 namespace {
 
 cudaError_t hand_out(void **pointer, size_t bytes, Region::Kind kind) try {
-  if (pointer == nullptr) throw Refusal(cudaErrorInvalidValue, "it needs the address of a pointer");
   *pointer = nullptr;
   runtime().streams.forbid_while_capturing(/*even_if_relaxed=*/false);
   if (bytes == 0) return cudaSuccess;
@@ -126,7 +125,7 @@ cudaError_t api::cudaFreeAsync(void *pointer, cudaStream_t stream) {
     }
     runtime().gpu.memory.free(*region);
   };
-  runtime().streams.queue(stream, {"", free});
+  runtime().streams.queue(stream, {.run = free, .call = HostCall::now()});
   return cudaSuccess;
 }
 
@@ -140,8 +139,8 @@ cudaError_t api::cudaDeviceReset() {
 }
 
 cudaError_t api::cudaMemGetInfo(size_t *free, size_t *total) {
-  *free = runtime().gpu.memory.free_bytes();
-  *total = runtime().gpu.memory.total_bytes;
+  if (free != nullptr) *free = runtime().gpu.memory.free_bytes();
+  if (total != nullptr) *total = runtime().gpu.memory.total_bytes;
   return cudaSuccess;
 }
 

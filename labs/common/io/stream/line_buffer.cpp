@@ -64,7 +64,7 @@ bool LineBuffer::read_more() {
   // never written costs nothing.
   if (text_.size() > 8 * read_bytes && text_.capacity() < text_.size() + read_bytes) {
     text_.reserve(text_.size() + std::min<uint64_t>(file_.bytes_left().value_or(0), 1 << 30) + 1);
-    prefer_huge_pages(text_);
+    prefer_huge_pages(text_.data(), text_.capacity());
   }
   const std::string bytes = file_.read(read_bytes);
   text_ += bytes;

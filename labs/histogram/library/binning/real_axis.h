@@ -123,8 +123,8 @@ class RealAxis {
 #ifdef __CUDA_ARCH__
     return static_cast<int32_t>(position);  // A GPU saturates, and turns NaN into 0.
 #else
-    const Real beyond = std::isnan(position) ? 0 : -1;
-    return static_cast<int32_t>(std::fabs(position) < Real{0x1p31} ? position : beyond);
+    const Real within = std::min<Real>(std::max<Real>(position, -1), 0x1.fffffep30);
+    return static_cast<int32_t>(std::isnan(position) ? 0 : within);
 #endif
   }
 

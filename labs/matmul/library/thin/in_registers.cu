@@ -202,7 +202,8 @@ __global__ void __launch_bounds__(threads, resident<Word>)
   AnyProduct product = all.first;
   if (number >= each) {
     const size_t matrix = each.into(number);
-    product = all.stack.product(all.first, matrix);
+    product.a.data += all.stack.of_a.offset(matrix);
+    product.b.data += all.stack.of_b.offset(matrix);
     number -= matrix * each;
   }
   const Piece piece = pieces[number];
@@ -236,6 +237,9 @@ __global__ void __launch_bounds__(threads, resident<Word>)
     multiply_step(a, b, sums);
   }
 
+  // Finding C only now leaves the loop more registers.
+  const size_t matrix = all_pieces == each ? 0 : each.into(grid_thread() / warp_size);
+  product.c = product.c_at(matrix * product.m, 0);
   if (!wide.c) return put_by_rows(product, pieces, piece, sums);
 #pragma unroll
   for (unsigned quad = 0; quad < 2 * groups; ++quad) {

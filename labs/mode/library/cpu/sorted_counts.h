@@ -38,6 +38,13 @@ std::span<const Value> ordinals_in(const Source<Value> &source, IndexRange piece
   return {buffer, piece.size()};
 }
 
+template <class T>
+std::unique_ptr<T[]> uninitialized_array(size_t size) {
+  auto array = std::make_unique_for_overwrite<T[]>(size);
+  prefer_huge_pages(array.get(), size * sizeof(T));
+  return array;
+}
+
 constexpr unsigned digit_bits = 8;
 using DigitTable = std::array<size_t, 1 << digit_bits>;
 

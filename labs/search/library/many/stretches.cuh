@@ -19,11 +19,11 @@ __device__ inline uint64_t eight_bytes_at(const AlignedText &text, int64_t posit
   return __ldg(both) >> shift | __ldg(both + 1) << 1 << (63 - shift);
 }
 
-// Loads 16 bytes, bypassing the L1 cache. `position` is a multiple of 16. Bytes outside the text
-// read as zero.
+// Loads 16 bytes. `position` is a multiple of 16. Bytes outside the text read as zero. A lane soon
+// wants the neighbouring bytes too, so the load goes through the L1 cache.
 __device__ inline uint4 vector_at(const AlignedText &text, size_t position) {
   if (position >= text.begin && position + vector_bytes <= text.end)
-    return load_once(text.base + position);
+    return __ldg(reinterpret_cast<const uint4 *>(text.base + position));
   return {Window::edge_word(text, position), Window::edge_word(text, position + 4),
           Window::edge_word(text, position + 8), Window::edge_word(text, position + 12)};
 }

@@ -38,6 +38,9 @@ class Scale {
         narrow_(spacing_ == Spacing::even ? dimension.axis : Axis(), rounds_to_float_),
         wide_(spacing_ == Spacing::even ? dimension.axis : Axis(), rounds_to_float_) {}
 
+  // For a caller that bins too few numbers to repay a table. Given edges still need theirs.
+  void forgo_table() { has_table_ = spacing_ == Spacing::edges; }
+
   // The caller must point `table` to this many bytes, aligned to 16.
   HOST_DEVICE size_t table_bytes() const { return has_table_ ? edge_table_bytes(bins) : 0; }
 

@@ -187,30 +187,36 @@ cudaError_t add_with(const Job &job, const Scales &scales, void *totals, Rejecte
   return cudaGetLastError();
 }
 
-// A thread takes one pattern of one series.
-__global__ void add_patterns(const __grid_constant__ Scale scale, NumberType type,
-                             TypedPointer pattern_counts, size_t size, uint64_t *counts,
-                             Rejected *rejected) {
-  if (grid_thread() >= size) return;
-  const uint64_t count =
-      with_bits(pattern_counts, [](const auto *all) -> uint64_t { return all[grid_thread()]; });
-  if (count == 0) return;
-  const uint64_t pattern = grid_thread() % patterns_of(type);
-  uint32_t bin = 0;
+// In both kernels, a thread takes one bit pattern of a narrow type.
+__device__ uint32_t slot_of_pattern(const Scale &scale, NumberType type) {
+  const uint32_t pattern = grid_thread();
+  uint32_t slot = 0;
   scale.with_rule([&]<class Key>(Key, const auto & /*rule*/) {
     with_numbers(type, [&]<class T>(const T *) {
       if constexpr (sizeof(T) <= 2 && widens_to<T, Key>) {
         T number;
         memcpy(&number, &pattern, sizeof number);
-        bin = exact_bin(scale, static_cast<Key>(number));
+        slot = exact_bin(scale, static_cast<Key>(number));
       }
     });
   });
-  if (bin < scale.bins) {
-    atomic_add(&counts[grid_thread() / patterns_of(type) * scale.bins + bin], count);
+  return slot;
+}
+
+__global__ void add_patterns(const __grid_constant__ Scale scale, NumberType type,
+                             const uint32_t *pattern_counts, uint64_t *counts, Rejected *rejected) {
+  const uint64_t count = pattern_counts[grid_thread()];
+  if (count == 0) return;
+  const uint32_t slot = slot_of_pattern(scale, type);
+  if (slot < scale.bins) {
+    atomic_add(&counts[slot], count);
   } else if (rejected != nullptr) {
-    atomic_add(bin == scale.bins ? &rejected->out_of_range : &rejected->not_a_number, count);
+    atomic_add(slot == scale.bins ? &rejected->out_of_range : &rejected->not_a_number, count);
   }
+}
+
+__global__ void list_slots(const __grid_constant__ Scale scale, NumberType type, uint32_t *slots) {
+  slots[grid_thread()] = slot_of_pattern(scale, type);
 }
 
 }  // namespace
@@ -224,12 +230,17 @@ cudaError_t add_any_arrays(const Job &job, const Scales &scales, const Totals &t
   return add_with<double>(job, scales, totals.real_sums, totals.rejected, stream);
 }
 
-cudaError_t bin_patterns(const Job &job, const Scales &scales, TypedPointer pattern_counts,
+cudaError_t bin_patterns(const Job &job, const Scales &scales, const uint32_t *pattern_counts,
                          const Totals &totals, cudaStream_t stream) {
   const NumberType type = job.columns.samples.type;
-  const size_t size = job.series() * patterns_of(type);
-  add_patterns<<<ceil_div(size, 256), 256, 0, stream>>>(scales.of[0], type, pattern_counts, size,
-                                                        totals.counts, totals.rejected);
+  add_patterns<<<patterns_of(type) / 256, 256, 0, stream>>>(scales.of[0], type, pattern_counts,
+                                                            totals.counts, totals.rejected);
+  return cudaGetLastError();
+}
+
+cudaError_t find_slot_of_each_byte(const Job &job, const Scales &scales, uint32_t *slots,
+                                   cudaStream_t stream) {
+  list_slots<<<1, 256, 0, stream>>>(scales.of[0], job.columns.samples.type, slots);
   return cudaGetLastError();
 }
 

@@ -82,8 +82,8 @@ class Plan {
  public:
   Plan(const Job &job, const Totals &totals)
       : job_(job),
-        scales_(job),
         method_(choose_method(job)),
+        scales_(scales_for(job, method_)),
         patterns_at_(round_up(scales_.table_bytes(), 256)),
         counts_at_(patterns_at_ + pattern_bytes()),
         bytes_(counts_at_ +
@@ -127,15 +127,21 @@ class Plan {
                                                                      : any_arrays;
   }
 
+  static Scales scales_for(const Job &job, Method method) {
+    Scales scales(job);
+    if (method != any_arrays) scales.of[0].forgo_table();
+    return scales;
+  }
+
   size_t pattern_bytes() const {
-    if (method_ == patterns_of_many_series) return job_.series() * 256 * sizeof(uint64_t);
+    if (method_ == patterns_of_many_series) return 256 * sizeof(uint32_t);
     return method_ == patterns_of_one_series ? pattern_workspace_bytes(job_.columns.samples.type)
                                              : 0;
   }
 
   cudaError_t add_samples(const Totals &totals, std::byte *workspace, cudaStream_t stream) {
-    if (method_ == many_series)
-      return count_many_series(job_, totals.counts, totals.rejected, stream);
+    SeriesCounts out{totals.counts, scales_.bins, totals.rejected};
+    if (method_ == many_series) return count_many_series(job_, out, stream);
     scales_.put_tables_at(workspace);
     for (const Scale &scale : scales_.of) {
       if (scale.table_bytes() == 0) continue;
@@ -143,20 +149,19 @@ class Plan {
     }
     if (method_ == any_arrays) return add_any_arrays(job_, scales_, totals, stream);
 
+    auto *patterns = reinterpret_cast<uint32_t *>(workspace + patterns_at_);
     if (method_ == patterns_of_one_series) {
-      auto *patterns = reinterpret_cast<uint32_t *>(workspace + patterns_at_);
       RETURN_IF_FAILED(count_patterns(job_.views.of[0], patterns, stream));
-      return bin_patterns(job_, scales_, numbers_at(patterns), totals, stream);
+      return bin_patterns(job_, scales_, patterns, totals, stream);
     }
-    auto *patterns = reinterpret_cast<uint64_t *>(workspace + patterns_at_);
-    RETURN_IF_FAILED(cudaMemsetAsync(patterns, 0, pattern_bytes(), stream));
-    RETURN_IF_FAILED(count_many_series(job_of_patterns(job_), patterns, nullptr, stream));
-    return bin_patterns(job_, scales_, numbers_at(patterns), totals, stream);
+    RETURN_IF_FAILED(find_slot_of_each_byte(job_, scales_, patterns, stream));
+    out.slot_of_byte = patterns;
+    return count_many_series(job_of_patterns(job_), out, stream);
   }
 
   const Job &job_;
-  Scales scales_;
   Method method_;
+  Scales scales_;
   size_t patterns_at_, counts_at_, bytes_;  // The tables of edges come first.
 };
 

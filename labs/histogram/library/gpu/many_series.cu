@@ -16,7 +16,7 @@
 namespace cudalabs::histogram {
 namespace {
 
-constexpr unsigned most_threads = 512, loads = 4;
+constexpr unsigned most_threads = 512, loads = 3;
 
 struct Stretches {
   const void *data;
@@ -57,15 +57,19 @@ __device__ void read_stretch(const T *samples, const Stretches &all, uint32_t pa
     channel = channel + 1 == all.channels ? 0 : channel + 1;
   }
   const auto *body = reinterpret_cast<const uint4 *>(samples + head);
-  for (size_t first = size_t{part} * readers * loads + threadIdx.x; first < vectors;
-       first += size_t{all.parts} * readers * loads) {
-    const size_t ahead = first + size_t{all.parts} * readers * loads + threadIdx.x * (loads - 1);
-    if (ahead < vectors) prefetch_to_l2(body + ahead);
-    uint4 loaded[loads];
+  uint4 next[loads];  // These are in flight while the last ones are counted.
+  const auto start_loads = [&](size_t first) {
 #pragma unroll
     for (unsigned i = 0; i < loads; ++i)
-      loaded[i] =
+      next[i] =
           load_once(first + i * readers < vectors ? body + first + i * readers : &idle_vector);
+  };
+  const size_t stride = size_t{all.parts} * readers * loads;
+  size_t first = size_t{part} * readers * loads + threadIdx.x;
+  for (start_loads(first); first < vectors; first += stride) {
+    uint4 loaded[loads];
+    memcpy(loaded, next, sizeof loaded);
+    start_loads(first + stride);
 #pragma unroll
     for (unsigned i = 0; i < loads; ++i) {
       if (first + i * readers >= vectors) break;
@@ -77,8 +81,7 @@ __device__ void read_stretch(const T *samples, const Stretches &all, uint32_t pa
 
 template <class Binner>
 __global__ void __launch_bounds__(most_threads, 2)
-    count_stretch(const __grid_constant__ Stretches all, Binner binner, uint64_t *counts,
-                  Rejected *rejected) {
+    count_stretch(const __grid_constant__ Stretches all, Binner binner, SeriesCounts out) {
   using T = typename Binner::Sample;
   extern __shared__ uint4 shared_memory[];
   auto *table = reinterpret_cast<uint32_t *>(shared_memory);
@@ -99,13 +102,16 @@ __global__ void __launch_bounds__(most_threads, 2)
                });
   __syncthreads();
 
-  const uint32_t bins = all.slots - reject_slots;
   for (uint32_t i = threadIdx.x; i < all.channels * all.slots; i += blockDim.x) {
-    const uint32_t count = sum_of_copies(table, i, all.copies), slot = i % all.slots;
-    if (count != 0 && slot < bins)
-      atomic_add(&counts[(first_series + i / all.slots) * bins + slot], count);
-    if (count != 0 && slot >= bins && rejected != nullptr)
-      atomic_add(slot == bins ? &rejected->out_of_range : &rejected->not_a_number, count);
+    const uint32_t count = sum_of_copies(table, i, all.copies), own = i % all.slots;
+    if (count == 0) continue;
+    const uint32_t slot = out.slot_of_byte == nullptr ? own : out.slot_of_byte[own];
+    if (slot < out.bins) {
+      atomic_add(&out.counts[(first_series + i / all.slots) * out.bins + slot], count);
+    } else if (out.rejected != nullptr) {
+      atomic_add(slot == out.bins ? &out.rejected->out_of_range : &out.rejected->not_a_number,
+                 count);
+    }
   }
 }
 
@@ -147,7 +153,7 @@ uint32_t channels_of(const View &view) {
 }
 
 template <class Binner>
-cudaError_t launch(const Job &job, const Binner &binner, uint64_t *counts, Rejected *rejected,
+cudaError_t launch(const Job &job, const Binner &binner, const SeriesCounts &out,
                    cudaStream_t stream) {
   const View &view = job.views.of[0];
   const uint32_t channels = channels_of(view), slots = job.bins() + reject_slots;
@@ -164,8 +170,7 @@ cudaError_t launch(const Job &job, const Binner &binner, uint64_t *counts, Rejec
       std::min(most_words() - binner.lookup_words() - 4, all.length / all.parts / 12);
   all.copies = std::clamp<size_t>(std::bit_floor(room / (channels * slots)), 1, warp_size);
 
-  const size_t wanted =
-      std::max<size_t>(bytes / all.parts / (2 * loads * vector_bytes), 4 * channels);
+  const size_t wanted = std::max<size_t>(bytes / all.parts / (8 * vector_bytes), 4 * channels);
   // Four smaller blocks overlap better than two large ones, if their tables fit in an SM.
   const bool four_fit = 2 * (all.table_words() + binner.lookup_words()) <= most_words();
   const unsigned most =
@@ -174,7 +179,7 @@ cudaError_t launch(const Job &job, const Binner &binner, uint64_t *counts, Rejec
   RETURN_IF_FAILED(allow_shared_bytes(count_stretch<Binner>, most_words() * sizeof(uint32_t)));
   count_stretch<<<all.count * all.parts, threads,
                   (all.table_words() + binner.lookup_words()) * sizeof(uint32_t), stream>>>(
-      all, binner, counts, rejected);
+      all, binner, out);
   return cudaGetLastError();
 }
 
@@ -189,11 +194,9 @@ bool suits_many_series(const Job &job) {
   });
 }
 
-cudaError_t count_many_series(const Job &job, uint64_t *counts, Rejected *rejected,
-                              cudaStream_t stream) {
-  return with_series_binner(job, cudaErrorInvalidValue, [&](const auto &binner) {
-    return launch(job, binner, counts, rejected, stream);
-  });
+cudaError_t count_many_series(const Job &job, const SeriesCounts &out, cudaStream_t stream) {
+  return with_series_binner(job, cudaErrorInvalidValue,
+                            [&](const auto &binner) { return launch(job, binner, out, stream); });
 }
 
 }  // namespace cudalabs::histogram

@@ -22,18 +22,29 @@ cudaError_t count_one_series(const Job &job, const Totals &totals, void *workspa
 
 // many_series.cu: counts of series that are contiguous, or interleaved as an image's channels are.
 
+struct SeriesCounts {
+  uint64_t *counts;
+  uint32_t bins;  // Of each series.
+  Rejected *rejected;
+  // If this is given, the job counts bytes, and each byte's count goes to this bin or reject.
+  const uint32_t *slot_of_byte = nullptr;
+};
+
 bool suits_many_series(const Job &job);
-cudaError_t count_many_series(const Job &job, uint64_t *counts, Rejected *rejected,
-                              cudaStream_t stream);
+cudaError_t count_many_series(const Job &job, const SeriesCounts &out, cudaStream_t stream);
 
 // any_arrays.cu: everything else. The scales' tables must be filled.
 
 cudaError_t add_any_arrays(const Job &job, const Scales &scales, const Totals &totals,
                            cudaStream_t stream);
 
-// Adds the counts of each series' bit patterns (counting/patterns.cuh) to the bins that they fall
-// in. The counts have 32 or 64 bits.
-cudaError_t bin_patterns(const Job &job, const Scales &scales, TypedPointer pattern_counts,
+// Adds the counts of one series' bit patterns (counting/patterns.cuh) to the bins that they fall
+// in.
+cudaError_t bin_patterns(const Job &job, const Scales &scales, const uint32_t *pattern_counts,
                          const Totals &totals, cudaStream_t stream);
+
+// Writes the 256 entries of a `slot_of_byte`.
+cudaError_t find_slot_of_each_byte(const Job &job, const Scales &scales, uint32_t *slots,
+                                   cudaStream_t stream);
 
 }  // namespace cudalabs::histogram

@@ -171,6 +171,12 @@ __device__ void put_by_rows(const AnyProduct &product, const Pieces &pieces, con
   if (piece.column + lane >= product.n) return;
   std::byte *c = product.c_at(piece.row, piece.column + lane);
   const unsigned rows = min(side, static_cast<uint32_t>(product.m) - piece.row);
+  if (words<Word> == 2 && rows == side && !pieces.share_tiles()) {  // The usual way for an int64.
+#pragma unroll
+    for (unsigned row = 0; row < side; ++row, c += product.ldc * sizeof(Word))
+      *reinterpret_cast<Word *>(c) = tile[row][lane];
+    return;
+  }
   const auto for_each_row = [&](const auto &put) {
 #pragma unroll 8
     for (unsigned row = 0; row < rows; ++row, c += product.ldc * product.c_bytes)
@@ -207,7 +213,7 @@ __global__ void __launch_bounds__(threads, resident<Word>)
     number -= matrix * each;
   }
   const Piece piece = pieces[number];
-  if (words<Word> == 1) prefetch_later_rows(product, piece);
+  prefetch_later_rows(product, piece);
   const unsigned member = threadIdx.x % warp_size / 4, part = threadIdx.x % 4;
   const uint32_t row = piece.row + member;
   // The tile's columns may go to the lanes in any order. With this one, the four lanes of a row

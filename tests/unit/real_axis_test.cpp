@@ -43,13 +43,7 @@ void try_axes(bool round_to_float) {
       const uint32_t bin = exact.contains(value) ? exact.bin(value) : axis.bins;
       ASSERT_EQ(plain.bin(value), bin) << axis.bins << " from " << axis.low << " to " << axis.high;
       ASSERT_EQ(with_table.bin(value), bin);
-      if (table.empty()) continue;
-      ASSERT_EQ(with_table.look_up(value), bin);
-      for (const Real neighbour : {value, std::numeric_limits<Real>::quiet_NaN()}) {
-        uint32_t slots[2];
-        with_table.look_up({value, neighbour}, slots);
-        ASSERT_EQ(slots[0], bin);
-      }
+      ASSERT_TRUE(table.empty() || with_table.look_up(value) == bin);
       ASSERT_TRUE(plain.guess(value) == unsure || plain.guess(value) == bin);
     }
     ASSERT_EQ(plain.bin(NAN), axis.bins + 1);

@@ -9,8 +9,16 @@
 namespace cudalabs::matmul {
 namespace {
 
-constexpr size_t share_depth = 4096, dots_at_once = 64, longest_line = 1024;
-constexpr size_t lines_at_once = share_depth / longest_line;
+constexpr size_t share_depth = 4096, dots_at_once = 64, long_line = 256, longest_line = 1024;
+
+// Calls `work(first, count)` for groups of four lines, and then for single ones. Several lines at
+// once keep more loads in flight, unless their `length` is short.
+void in_groups(IndexRange lines, size_t length, const auto &work) {
+  size_t first = lines.begin;
+  for (; length >= long_line && first + 4 <= lines.end; first += 4)
+    work(first, std::integral_constant<size_t, 4>());
+  for (; first < lines.end; ++first) work(first, std::integral_constant<size_t, 1>());
+}
 
 template <class Word>
 class ThinProduct {
@@ -46,12 +54,27 @@ class ThinProduct {
 
  private:
   template <size_t Count>
-  void add_lines(IndexRange rows, size_t first_term, const Word *factors, Word *__restrict sums,
-                 Word *buffer) const {
+  void take_dots(size_t first_row, IndexRange depth, const Word *of_small, Word *sums) const {
+    Word buffers[Count][share_depth], dots[Count] = {};
     const Word *lines[Count];
     for (size_t j = 0; j < Count; ++j)
-      lines[j] =
-          line_of(large_, rows, {first_term + j, first_term + j + 1}, buffer + j * longest_line);
+      lines[j] = line_of(large_, {first_row + j, first_row + j + 1}, depth, buffers[j]);
+    // Between short lines the loads pause, so a later line is prefetched.
+    for (size_t i = 0; depth.size() < long_line && i < depth.size(); i += 64 / large_.bytes())
+      __builtin_prefetch(large_.at(first_row + 16, depth.begin + i));
+    for (size_t i = 0; i < depth.size(); ++i) {
+      for (size_t j = 0; j < Count; ++j) dots[j] += lines[j][i] * of_small[i];
+    }
+    std::copy_n(dots, Count, sums);
+  }
+
+  template <size_t Count>
+  void add_lines(IndexRange rows, size_t first_term, const Word *factors,
+                 Word *__restrict sums) const {
+    Word buffers[Count][longest_line];
+    const Word *lines[Count];
+    for (size_t j = 0; j < Count; ++j)
+      lines[j] = line_of(large_, rows, {first_term + j, first_term + j + 1}, buffers[j]);
     for (size_t i = 0; i < rows.size(); ++i) {
       Word sum = sums[i];
       for (size_t j = 0; j < Count; ++j) sum += factors[j] * lines[j][i];
@@ -60,22 +83,19 @@ class ThinProduct {
   }
 
   void add_piece(IndexRange rows, IndexRange depth, bool is_share) const {
-    Word sums[longest_line], small_buffer[share_depth], large_buffer[share_depth];
+    Word sums[longest_line], small_buffer[share_depth];
     for (size_t own = 0; own < std::min(product_.m, product_.n); ++own) {
       const Word *of_small = line_of(small_, {own, own + 1}, depth, small_buffer);
       std::fill_n(sums, rows.size(), 0);
-      for (size_t row = rows.begin; uses_dots_ && row < rows.end; ++row) {
-        const Word *line = line_of(large_, {row, row + 1}, depth, large_buffer);
-        Word sum = 0;
-        for (size_t i = 0; i < depth.size(); ++i) sum += line[i] * of_small[i];
-        sums[row - rows.begin] = sum;
+      if (uses_dots_) {
+        in_groups(rows, depth.size(), [&](size_t row, auto count) {
+          take_dots<count>(row, depth, of_small, sums + (row - rows.begin));
+        });
+      } else {
+        in_groups(depth, rows.size(), [&](size_t term, auto count) {
+          add_lines<count>(rows, term, of_small + (term - depth.begin), sums);
+        });
       }
-      size_t term = uses_dots_ ? depth.end : depth.begin;
-      // Several lines at once keep enough loads in flight, though each is short.
-      for (; term + lines_at_once <= depth.end; term += lines_at_once)
-        add_lines<lines_at_once>(rows, term, of_small + (term - depth.begin), sums, large_buffer);
-      for (; term < depth.end; ++term)
-        add_lines<1>(rows, term, of_small + (term - depth.begin), sums, large_buffer);
       std::byte *first =
           a_is_large_ ? product_.c_at(rows.begin, own) : product_.c_at(own, rows.begin);
       const size_t step = a_is_large_ ? product_.ldc : 1;

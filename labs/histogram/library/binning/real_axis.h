@@ -82,10 +82,11 @@ class RealAxis {
     return slot_of(value, slot);
   }
 
+#ifdef __CUDACC__
   // The same for several samples. Most are near no edge, and then one branch skips the table for
-  // all.
+  // all. It is only for a GPU, where a position far beyond the range keeps its sign.
   template <size_t Count>
-  HOST_DEVICE void look_up(const Real (&values)[Count], uint32_t (&slots)[Count]) const {
+  __device__ void look_up(const Real (&values)[Count], uint32_t (&slots)[Count]) const {
     bool any_is_near = false;
     for (size_t i = 0; i < Count; ++i) {
       const int32_t position = position_of(values[i]);
@@ -99,6 +100,7 @@ class RealAxis {
       slots[i] = slot_of(values[i], edge - (values[i] >= starts_[edge] ? 0 : 1));
     }
   }
+#endif
 
   // An optional table lets `bin` work without doubles. It holds the least Real in each bin, and
   // then the least Real beyond the last bin. The size is zero if the bins are too narrow for that.
@@ -123,8 +125,8 @@ class RealAxis {
 #ifdef __CUDA_ARCH__
     return static_cast<int32_t>(position);  // A GPU saturates, and turns NaN into 0.
 #else
-    const Real within = std::min<Real>(std::max<Real>(position, -1), 0x1.fffffep30);
-    return static_cast<int32_t>(std::isnan(position) ? 0 : within);
+    const Real beyond = std::isnan(position) ? 0 : -1;
+    return static_cast<int32_t>(std::fabs(position) < Real{0x1p31} ? position : beyond);
 #endif
   }
 

@@ -134,6 +134,18 @@ class GettingNvcc(WithDriver):
         self.assertEqual(list(self.folder.glob("build/*")), [])
 
 
+class WithoutNvcc(ProgramTest):
+    def test_the_classic_run_passes_on_the_cpu(self):
+        done = subprocess.run(
+            ["make", "run", "NVCC=", f"BUILD={self.folder}", "OPTIMIZE=-O0", "ARGS=--iterations=1"],
+            cwd=ROOT,
+            env={"PATH": os.environ["PATH"]},
+            capture_output=True,
+            text=True,
+        )
+        self.assertIn("Test PASSED", done.stdout, done.stderr)
+
+
 class SimulatorsPtx(ProgramTest):
     UNDEFINED = 'a.cu(3): error: identifier "__reduce_or_sync" is undefined'
     KILLED = "nvcc error   : 'cicc' died due to signal 9 (Kill signal)"

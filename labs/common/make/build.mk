@@ -29,12 +29,13 @@ as_rung = -I$(call home_of,$1) $(foreach suffix,% %_workspace_bytes %_prepare, \
   -D$(subst %,$(call entry_of,$1),$(suffix))=$(subst %,$(call namespace_of,$1)_$(basename $(<F)),$(suffix)))
 
 # `make run` needs only the harness, the reference, the kernel, the CPU path and the simulator. With
-# its usual bins, the histogram's kernel and CPU path need no more of its library.
+# its usual bins, the histogram's kernel and CPU path need no more of its library, unless
+# that must stand in for the kernel.
 cpu_entry_of = $(subst opt_,cpu_,$(call entry_of,$1))
 matmul_CPU_TYPE := <Product>
 mode_CPU_TYPE := <int32_t>
 cpu_path_of = $(call files_in,labs/$1/library,$(call cpu_entry_of,$1).$2)
-lesson_library = $(if $(filter histogram,$1$(HISTO)), \
+lesson_library = $(if $(and $(NVCC),$(filter histogram,$1$(HISTO))), \
   $(call objects_of,opt_2dhisto.cu ref_2dhisto.cpp $(call cpu_path_of,$1,cpp)) $(call objects_in,labs/common/cpu), \
   $(call library_objects,$1) $(COMMON_LIBRARY_OBJECTS))
 lesson_flags = -DLAB=$1 '-DCPU_PATH=$(call cpu_entry_of,$1)$($1_CPU_TYPE)' \

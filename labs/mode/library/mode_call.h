@@ -80,8 +80,9 @@ struct Thresholds {
   size_t half_sort = 40'000'000;
   // Up to this many values, sorting them is the quickest way to list them.
   size_t listing_by_sort = 1 << 22;
-  // Beyond that, the partition lists an int64 faster if it comes this often on average. That leaves
-  // room for an estimate that is several times too high, as it is under Zipf's law.
+  // A longer list of int64 is made by the partition, if a value seems to come this often on
+  // average. The number is high because, under Zipf's law, a sample overstates the repeats several
+  // times.
   size_t repeats_for_partition = 16;
   uint32_t buckets = UINT32_MAX;        // Of the partition, which has a limit of its own too.
   uint32_t table_entries = UINT32_MAX;  // Of a block's table. Shared memory limits it too.

@@ -16,9 +16,10 @@ constexpr unsigned threads = 1024, each = 4, sample_size = threads * each;
 // A value that is not hot has well under a hundredth of the input, which one SM can count alone.
 constexpr unsigned hot_hits = 8;
 
-// Finds how often each value occurs in the sample. In a round, each value that is not yet counted
-// writes its name to an entry of a hash table. Those that then find their name there are counted.
-// That takes about four rounds, and is much quicker than claiming entries by atomicCAS.
+// Finds how often each value occurs in the sample. A value's name is its hash of 32 bits. In a
+// round, each value that is not yet counted writes its name to an entry of a hash table. Those that
+// then find their name there are counted. That takes about four rounds, and is much quicker than
+// claiming entries by atomicCAS.
 template <class Key>
 __device__ void count_hits(const Key (&mine)[each], uint32_t (&hits)[each]) {
   __shared__ uint32_t owners[sample_size], counts[sample_size];

@@ -29,7 +29,7 @@ def _plain(name: str, tensor: Array) -> Array:
 
 @functools.cache
 def _blank(ordinal: int, dtype: Type) -> Array:
-    """Its `new_empty` takes half as long as `torch.empty`."""
+    """An empty tensor, whose `new_empty` is quicker than `torch.empty`."""
     return torch.empty(0, dtype=TORCH_TYPES[dtype], device=ordinal)
 
 

@@ -83,8 +83,9 @@ class RealAxis {
   }
 
 #ifdef __CUDACC__
-  // The same for several samples. Most are near no edge, and then one branch skips the table for
-  // all. It is only for a GPU, where a position far beyond the range keeps its sign.
+  // The same for several samples. Usually none is near an edge, and one branch then skips the
+  // table. Otherwise each is looked up. That needs position_of to saturate, as it does only on a
+  // GPU.
   template <size_t Count>
   __device__ void look_up(const Real (&values)[Count], uint32_t (&slots)[Count]) const {
     bool any_is_near = false;

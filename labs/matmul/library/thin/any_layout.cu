@@ -1,12 +1,12 @@
 // Products of any integers with any strides, for a C or a K that is too small for a tile.
 //
 // With a very short K, a thread computes several elements of one column of C. So it finds its place
-// only once for all of them. With a longer K, each element is a dot product.
+// only once for all of them.
 //
-// If K runs along memory, a team of lanes computes each element of C, and strides along K together.
-// Otherwise each thread has its own element, and its neighbours have the neighbouring ones. Either
-// way the loads coalesce. If the elements alone would leave the GPU idle, K is split into shares,
-// which add their sums to C with atomics.
+// With a longer K, each element is a dot product. If K runs along memory, a team of lanes computes
+// it, and strides along K together. Otherwise each thread has its own element, and its neighbours
+// have the neighbouring ones. Either way the loads coalesce. If the elements alone would leave the
+// GPU idle, K is split into shares, which add their sums to C with atomics.
 #include <bit>
 
 #include "common/gpu/launch.cuh"

@@ -142,7 +142,8 @@ class Lister {
       RETURN_IF_FAILED(count_range(call_, range));
       RETURN_IF_FAILED(list_counters(range));
     }
-    // Even a sample with no repeats shows no more than that millions of values are distinct.
+    // A low estimate of the number of distinct values. If even that is too many, the census is
+    // skipped.
     const size_t least_distinct =
         sample.singletons * sample.singletons / (2 * sample.doubletons + 4);
     if (!is_done_ && !is_short && least_distinct <= most_for_partition())
@@ -153,7 +154,8 @@ class Lister {
  private:
   static constexpr unsigned all_bits = 8 * sizeof(Value);
 
-  // A guess, in whole passes of the sort. A thin tail may reach one bit beyond the sample.
+  // Guesses how many low bits tell the values apart. A thin tail may need one more than the sample
+  // shows. The sort takes 8 bits in each pass.
   static unsigned bits_that_vary(const SampleSummary &sample) {
     const unsigned seen = std::bit_width(static_cast<uint64_t>(sample.least ^ sample.greatest));
     return std::min<unsigned>(round_up(seen + (sample.thin_above ? 1 : 0), 8), all_bits);
@@ -179,7 +181,8 @@ class Lister {
                        call_.stream);
   }
 
-  // A sort of 32 bits is quicker, and so harder to beat.
+  // The most distinct values for which the partition beats a sort. Values of 32 bits sort faster,
+  // so they must repeat more.
   size_t most_for_partition() const {
     const size_t repeats = call_.thresholds.repeats_for_partition * (is_int64<Value> ? 1 : 4);
     return std::min(call_.size / repeats, most_listed_by_partition() / 2);
